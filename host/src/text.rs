@@ -1,0 +1,97 @@
+//! Text for people: decoding it, quoting it safely, and guessing what was meant.
+
+use std::borrow::Cow;
+
+use crate::contract::{Error, Result};
+
+/// Decodes the file `name` as UTF-8, or as its byte order mark says.
+pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if memchr::memchr(0, text.as_bytes()).is_some() {
+        return Err(Error::invalid(format!(
+            "{} is a binary file, not text; if it is meant to be text, save it as UTF-8",
+            quote(name)
+        )));
+    }
+    if malformed {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        return Err(Error::invalid(format!(
+            "{} is not valid UTF-8 at line {line}; save it as UTF-8",
+            quote(name)
+        )));
+    }
+    Ok(text)
+}
+
+/// Someone else's text as part of a message: in backticks, on one line, and short.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", one_line(&shorten(text, 120)))
+}
+
+/// At most `bytes` of `text`, with an ellipsis where it was cut.
+pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
+}
+
+/// Spells out what a terminal would act on, keeping line breaks and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |c| steers_terminal(c) && c != '\n' && c != '\t')
+}
+
+/// Like [`printable`], and spells out line breaks too.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, steers_terminal)
+}
+
+fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape(text: &str, is_unsafe: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_unsafe) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = shorten(typed, 128).to_lowercase();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let by_edits = strsim::normalized_damerau_levenshtein(&typed, &candidate);
+        let is_part = typed.len() >= 3 && candidate.contains(&typed);
+        if is_part { 0.6 + by_edits * 0.4 } else { by_edits }
+    };
+    candidates
+        .into_iter()
+        .map(|candidate| (likeness(candidate), candidate))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
+        .map(|(_, candidate)| candidate)
+}
+
+/// "; did you mean `x`?", or nothing when no candidate is near.
+pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, candidates).map_or_else(String::new, |near| format!("; did you mean {}?", quote(near)))
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The header of a pack's table in the config, such as `[packs.team.files.project]`.
+pub fn config_table(pack: &str, keys: &[&str]) -> String {
+    let keys = ["packs", pack].into_iter().chain(keys.iter().copied());
+    let keys: Vec<_> = keys.map(|key| toml_edit::Key::new(shorten(key, 120)).to_string()).collect();
+    format!("[{}]", keys.join("."))
+}

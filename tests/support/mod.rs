@@ -1,0 +1,65 @@
+//! Runs the real binary in a scratch folder, so that a test is a few lines.
+
+mod client;
+mod run;
+mod scratch;
+
+pub use client::{Client, Era, error_of, text_of};
+pub use run::Run;
+pub use scratch::Scratch;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// Only a bound on hangs: no test depends on how long anything takes.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The committed test component `name`: `fixtures`, `hostile` or `support`.
+pub fn guest(name: &str) -> Vec<u8> {
+    std::fs::read(repository(&format!("tests/guests/{name}.wasm"))).unwrap()
+}
+
+/// Waits for something that happens in the background.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Whether a test that needs `what` may run. `PROMPTHOST_TEST_ALL=1` runs all of them, and
+/// fails where something is missing; without it, each says that it was left out.
+pub fn can_use(what: &str) -> bool {
+    use std::io::Write;
+    let wanted = std::env::var_os("PROMPTHOST_TEST_ALL").is_some();
+    if !wanted {
+        // Written past the test runner's capture, which would hide it.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        writeln!(std::io::stderr(), "left out: {test} needs {what} (set PROMPTHOST_TEST_ALL=1)").unwrap();
+    }
+    wanted
+}
+
+/// Assertions on text that show the whole text when they fail.
+pub trait Text: AsRef<str> {
+    #[track_caller]
+    fn has(&self, part: &str) -> &Self {
+        assert!(self.as_ref().contains(part), "expected {part:?} in:\n{}", self.as_ref());
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, part: &str) -> &Self {
+        assert!(!self.as_ref().contains(part), "did not expect {part:?} in:\n{}", self.as_ref());
+        self
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> Text for T {}

@@ -1,0 +1,105 @@
+//! A user's machine in a temporary folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::{Client, Era, Run, guest};
+
+/// Holds `project/` (the working directory), `home/`, and `config/prompthost/` with the
+/// default config and plugin directory. All tests share one compile cache.
+pub struct Scratch {
+    _folder: tempfile::TempDir,
+    root: PathBuf,
+    variables: Vec<(String, String)>,
+}
+
+impl Scratch {
+    pub const CONFIG: &str = "config/prompthost/prompthost.toml";
+    /// Prompt files below this folder form the pack `plugins`.
+    pub const PLUGINS: &str = "config/prompthost/plugins";
+
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        for name in ["project", "home", Self::PLUGINS] {
+            fs::create_dir_all(root.join(name)).unwrap();
+        }
+        Self { _folder: folder, root, variables: Vec::new() }
+    }
+
+    /// A scratch folder with the test component `name` installed, and `config` as its config.
+    pub fn with_pack(name: &str, config: &str) -> Self {
+        let scratch = Self::new();
+        scratch.plugin(&format!("{name}.wasm"), guest(name)).config(config);
+        scratch
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Writes a file in the default plugin directory.
+    pub fn plugin(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
+        self.write(&format!("{}/{path}", Self::PLUGINS), contents)
+    }
+
+    /// Writes the default config, with `$ROOT` standing for the scratch folder.
+    pub fn config(&self, toml: &str) -> &Self {
+        self.write(Self::CONFIG, toml.replace("$ROOT", self.root.to_str().unwrap()))
+    }
+
+    #[cfg(unix)]
+    pub fn symlink(&self, path: &str, target: impl AsRef<Path>) -> &Self {
+        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+        self
+    }
+
+    /// Sets a variable for every later command.
+    pub fn env(&mut self, name: &str, value: &str) -> &mut Self {
+        self.variables.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_prompthost"));
+        command
+            .args(arguments)
+            .current_dir(self.path("project"))
+            .stdin(Stdio::null())
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("HOME", self.path("home"))
+            .env("XDG_CONFIG_HOME", self.path("config"))
+            .env("XDG_STATE_HOME", self.path("state"))
+            .env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+            .envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    /// `prompthost render PROMPT KEY=VALUE…`
+    pub fn render(&self, prompt: &str, arguments: &[&str]) -> Run {
+        self.run(&[&["render", prompt], arguments].concat())
+    }
+
+    /// Starts the server and opens a session as an ordinary client of 2025-11-25.
+    pub fn serve(&self, flags: &[&str]) -> Client {
+        Client::start(self.command(flags)).open(Era::Handshake)
+    }
+}
