@@ -1,0 +1,154 @@
+//! An HTTP/1.1 server on loopback that answers as a test tells it to, well or badly.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::PATIENCE;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: String,
+    /// The path and query, as they were sent.
+    pub target: String,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    fn read(stream: &TcpStream) -> Option<Self> {
+        let mut reader = BufReader::new(stream);
+        let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let first = lines.next()?;
+        let mut words = first.split(' ').map(str::to_owned);
+        let (method, target) = (words.next()?, words.next()?);
+        let headers = lines
+            .filter_map(|line| {
+                line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().into()))
+            })
+            .collect();
+        let request = Self { method, target, headers };
+        // Closing a socket with unread input would reset it before the client has the answer.
+        let length = request.header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
+        io::copy(&mut reader.take(length), &mut io::sink()).ok()?;
+        Some(request)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Delivery {
+    Whole,
+    Endless,
+    Stalled,
+    CutShort,
+}
+
+#[derive(Clone)]
+pub struct Response {
+    status: u16,
+    headers: Vec<(String, String)>,
+    body: Vec<u8>,
+    delivery: Delivery,
+}
+
+impl Response {
+    pub fn new(status: u16, body: impl AsRef<[u8]>) -> Self {
+        Self { status, headers: Vec::new(), body: body.as_ref().to_vec(), delivery: Delivery::Whole }
+    }
+
+    pub fn header(mut self, name: &str, value: impl AsRef<str>) -> Self {
+        self.headers.push((name.into(), value.as_ref().into()));
+        self
+    }
+
+    /// States no length, and follows the body with filler until the client hangs up.
+    pub fn endless(self) -> Self {
+        Self { delivery: Delivery::Endless, ..self }
+    }
+
+    /// Promises more than the body, then waits until the client hangs up.
+    pub fn stalled(self) -> Self {
+        Self { delivery: Delivery::Stalled, ..self }
+    }
+
+    /// Promises more than the body, then hangs up.
+    pub fn cut_short(self) -> Self {
+        Self { delivery: Delivery::CutShort, ..self }
+    }
+
+    fn write(&self, mut stream: &TcpStream, with_body: bool) -> io::Result<()> {
+        let mut head = format!("HTTP/1.1 {} Status\r\nconnection: close\r\n", self.status);
+        match self.delivery {
+            Delivery::Whole => head += &format!("content-length: {}\r\n", self.body.len()),
+            Delivery::Stalled | Delivery::CutShort => {
+                head += &format!("content-length: {}\r\n", self.body.len() + 100)
+            }
+            Delivery::Endless => {}
+        }
+        for (name, value) in &self.headers {
+            head += &format!("{name}: {value}\r\n");
+        }
+        let body = if with_body { self.body.as_slice() } else { &[] };
+        stream.write_all(&[head.as_bytes(), b"\r\n", body].concat())?;
+        match self.delivery {
+            Delivery::Endless => io::copy(&mut io::repeat(b'x'), &mut stream).map(drop),
+            Delivery::Stalled => io::copy(&mut stream, &mut io::sink()).map(drop),
+            Delivery::Whole | Delivery::CutShort => Ok(()),
+        }
+    }
+}
+
+/// Stops listening when dropped.
+pub struct Web {
+    address: SocketAddr,
+    requests: Arc<Mutex<Vec<Request>>>,
+    stopped: Arc<AtomicBool>,
+    listener: Option<std::thread::JoinHandle<()>>,
+}
+
+impl Web {
+    pub fn start(handler: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = socket.local_addr().unwrap();
+        let (requests, stopped) = (Arc::<Mutex<Vec<Request>>>::default(), Arc::<AtomicBool>::default());
+        let (handler, seen, stop) = (Arc::new(handler), requests.clone(), stopped.clone());
+        let listener = std::thread::spawn(move || {
+            for stream in socket.incoming().take_while(|_| !stop.load(Ordering::SeqCst)).flatten() {
+                let (handler, seen) = (handler.clone(), seen.clone());
+                std::thread::spawn(move || {
+                    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+                    let Some(request) = Request::read(&stream) else { return };
+                    seen.lock().unwrap().push(request.clone());
+                    // A client may hang up at any time.
+                    let _ = handler(&request).write(&stream, request.method != "HEAD");
+                });
+            }
+        });
+        Self { address, requests, stopped, listener: Some(listener) }
+    }
+
+    /// Such as `http://127.0.0.1:4321`.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// Every request so far, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Web {
+    fn drop(&mut self) {
+        self.stopped.store(true, Ordering::SeqCst);
+        // The listener looks at the flag only when someone connects.
+        if let (Ok(_), Some(listener)) = (TcpStream::connect(self.address), self.listener.take()) {
+            let _ = listener.join();
+        }
+    }
+}
