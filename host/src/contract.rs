@@ -14,10 +14,10 @@ mod generated {
             default: trappable,
         },
         with: {
-            "prompthost:pack/files.folder": crate::capabilities::files::Folder,
-            "prompthost:pack/database.connection": crate::capabilities::database::Database,
-            "prompthost:pack/git.repository": crate::capabilities::git::Repository,
-            "prompthost:pack/http.endpoint": crate::capabilities::http::Endpoint,
+            "prompthost:pack/files.folder": crate::capabilities::handle::FolderHandle,
+            "prompthost:pack/database.connection": crate::capabilities::handle::DatabaseHandle,
+            "prompthost:pack/git.repository": crate::capabilities::handle::RepositoryHandle,
+            "prompthost:pack/http.endpoint": crate::capabilities::handle::EndpointHandle,
         },
     });
 }

@@ -1,1 +1,28 @@
+//! An MCP server whose every prompt is rendered by a WebAssembly component in a fresh sandbox.
+//!
+//! ```text
+//! cli ─▶ server ─▶ render ─▶ catalog ─▶ sandbox ─▶ capabilities
+//!                               └─────▶ config ───────┘
+//! ```
+//!
+//! Imports run along the arrows. `docs/architecture.md` has the map and the invariants.
 
+pub mod cli;
+
+mod capabilities;
+mod catalog;
+mod config;
+mod package;
+mod render;
+mod sandbox;
+mod server;
+
+mod arguments;
+mod contract;
+mod digest;
+mod logging;
+mod platform;
+mod storage;
+mod text;
+mod tls;
+mod workers;

@@ -1,0 +1,195 @@
+//! A grant laid over the tables that exist: which of them a pack may see, and which columns not.
+
+use std::sync::Arc;
+
+use super::DatabaseGrant;
+use super::session::Session;
+use crate::contract::database::Table;
+use crate::contract::{Error, Result};
+use crate::text::{did_you_mean, quote, shorten};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Access {
+    None,
+    Schema,
+    Rows,
+}
+
+/// A table or view.
+pub struct Relation {
+    /// As packs and the config write it.
+    pub name: String,
+    /// With its schema, even the default one.
+    full_name: String,
+    /// Quoted for SQL.
+    pub sql: String,
+    /// PostgreSQL's number for it.
+    pub oid: u32,
+    pub is_view: bool,
+    pub access: Access,
+    pub hidden: Vec<String>,
+}
+
+impl Relation {
+    pub fn new(schema: &str, table: &str, in_default_schema: bool, is_view: bool) -> Self {
+        let full_name = format!("{schema}.{table}");
+        Self {
+            name: if in_default_schema { table.into() } else { full_name.clone() },
+            full_name,
+            sql: format!("{}.{}", identifier(schema), identifier(table)),
+            oid: 0,
+            is_view,
+            access: Access::None,
+            hidden: Vec::new(),
+        }
+    }
+}
+
+/// A name, quoted for SQL.
+pub fn identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// The position of the one relation that `typed` means. Quotes and letter case count only where they
+/// tell two apart.
+fn position<'a>(relations: impl Iterator<Item = &'a Relation> + Clone, typed: &str) -> Option<usize> {
+    let unquoted = typed.trim().replace('"', "");
+    let tests: [&dyn Fn(&Relation) -> bool; 3] = [
+        &|relation| relation.name == typed || relation.sql == typed,
+        &|relation| relation.name == unquoted || relation.full_name == unquoted,
+        &|relation| {
+            relation.name.eq_ignore_ascii_case(&unquoted)
+                || relation.full_name.eq_ignore_ascii_case(&unquoted)
+        },
+    ];
+    tests.into_iter().find_map(|test| {
+        let mut found =
+            relations.clone().enumerate().filter(|(_, relation)| test(relation)).map(|(at, _)| at);
+        found.next().filter(|_| found.next().is_none())
+    })
+}
+
+pub struct Catalog {
+    /// The grant's header in the config.
+    pub table: Arc<str>,
+    /// Also those that are not granted.
+    pub relations: Vec<Relation>,
+    /// Whether every value in the database is granted.
+    pub grants_everything: bool,
+    /// The grant's `schema` and `tables`.
+    listed: Vec<String>,
+}
+
+impl Catalog {
+    pub async fn load(session: &mut Session, table: &Arc<str>, grant: &DatabaseGrant) -> Result<Self> {
+        let mut relations = session.relations().await?;
+        relations.sort_by(|a, b| a.name.cmp(&b.name));
+        allow(&mut relations, &grant.schema, Access::Schema);
+        allow(&mut relations, &grant.tables, Access::Rows);
+        for entry in &grant.hide {
+            // Reading on would expose the column that a misspelt entry was meant to hide.
+            let unmatched = || {
+                Error::failed(format!(
+                    "{} in `hide` of {table} names no column of the database, so nothing is read; correct or remove it",
+                    quote(entry)
+                ))
+            };
+            let (at, column) = split_column(&relations, entry).ok_or_else(unmatched)?;
+            let mut columns = session.columns(&relations[at]).await?;
+            columns.retain(|found| found.name.eq_ignore_ascii_case(column));
+            if columns.is_empty() {
+                return Err(unmatched());
+            }
+            relations[at].hidden.extend(columns.into_iter().map(|column| column.name));
+        }
+        if !grant.hide.is_empty() {
+            session.spread_hiding(&mut relations).await?;
+        }
+        Ok(Self {
+            table: table.clone(),
+            relations,
+            grants_everything: grant.hide.is_empty() && grant.tables.iter().any(|name| name == "*"),
+            listed: [grant.schema.as_slice(), grant.tables.as_slice()].concat(),
+        })
+    }
+
+    fn granted(&self) -> impl Iterator<Item = &Relation> + Clone {
+        self.relations.iter().filter(|relation| relation.access > Access::None)
+    }
+
+    pub fn tables(&self) -> Vec<Table> {
+        let table = |relation: &Relation| Table {
+            name: relation.name.clone(),
+            is_view: relation.is_view,
+            rows_granted: relation.access == Access::Rows,
+        };
+        self.granted().map(table).collect()
+    }
+
+    /// The table that `typed` means, if its columns and count are granted.
+    pub fn schema_of(&self, typed: &str) -> Result<&Relation> {
+        self.find(typed).ok_or_else(|| self.unknown(typed, "schema"))
+    }
+
+    /// The table that `typed` means, if its rows are granted.
+    pub fn rows_of(&self, typed: &str) -> Result<&Relation> {
+        self.find(typed).filter(|relation| relation.access == Access::Rows).ok_or_else(|| self.no_rows(typed))
+    }
+
+    fn find(&self, typed: &str) -> Option<&Relation> {
+        self.granted().nth(position(self.granted(), typed)?)
+    }
+
+    /// Why the rows of `typed` cannot be read.
+    pub fn no_rows(&self, typed: &str) -> Error {
+        match self.find(typed) {
+            Some(relation) => Error::denied(format!(
+                "the rows of {} are not granted; {}",
+                quote(&relation.name),
+                self.cure(&relation.name, "tables")
+            )),
+            None => self.unknown(typed, "tables"),
+        }
+    }
+
+    /// The same whether an ungranted table of that name exists or not.
+    fn unknown(&self, typed: &str, key: &str) -> Error {
+        let suggestion = did_you_mean(typed, self.granted().map(|relation| relation.name.as_str()));
+        if self.listed.iter().any(|name| name == "*" || name == typed) {
+            return Error::not_found(format!("the database has no table {}{suggestion}", quote(typed)));
+        }
+        let message =
+            format!("no granted table is named {}; {}{suggestion}", quote(typed), self.cure(typed, key));
+        if suggestion.is_empty() { Error::denied(message) } else { Error::not_found(message) }
+    }
+
+    fn cure(&self, name: &str, key: &str) -> String {
+        let name = toml_edit::Value::from(shorten(name, 120).into_owned()).to_string();
+        format!("to grant it, add {} to {}", quote(&format!("{key} = [{name}]")), self.table)
+    }
+
+    pub fn hidden_column(&self, table: &str, column: &str) -> Error {
+        Error::denied(format!(
+            "{} is hidden by `hide` in {}; read only other columns, naming each in place of `*`",
+            quote(&format!("{table}.{column}")),
+            self.table
+        ))
+    }
+}
+
+fn allow(relations: &mut [Relation], names: &[String], access: Access) {
+    for name in names {
+        if name == "*" {
+            relations.iter_mut().for_each(|relation| relation.access = access);
+        } else if let Some(at) = position(relations.iter(), name) {
+            relations[at].access = access;
+        }
+    }
+}
+
+/// The relation and the column in `table.column`, either of which may hold dots.
+fn split_column<'a>(relations: &[Relation], entry: &'a str) -> Option<(usize, &'a str)> {
+    entry.rmatch_indices('.').find_map(|(dot, _)| {
+        Some((position(relations.iter(), &entry[..dot])?, entry[dot + 1..].trim().trim_matches('"')))
+    })
+}

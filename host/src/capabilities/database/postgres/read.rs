@@ -1,0 +1,149 @@
+//! Runs one statement through a cursor. Only a SELECT can be one, and fetching from it gives every
+//! type as the server's own text.
+
+use std::pin::pin;
+
+use bytes::BytesMut;
+use futures_util::TryStreamExt;
+use tokio_postgres::error::{ErrorPosition, SqlState};
+use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
+use tokio_postgres::{SimpleQueryMessage, Statement};
+
+use super::Session;
+use crate::capabilities::database::catalog::Catalog;
+use crate::capabilities::database::rows::{Collector, MAX_ROWS};
+use crate::capabilities::database::session::{Author, Query, not_one_select};
+use crate::contract::database::{Rows, Value};
+use crate::contract::{Error, Result};
+
+const DECLARE: &str = "declare result no scroll cursor for ";
+
+impl Session {
+    pub async fn read(&mut self, query: &Query, catalog: &Catalog) -> Result<Rows> {
+        if query.author == Author::Pack {
+            self.admit_free_sql(query, catalog).await?;
+            // A SELECT can leave traces that nothing resets, such as the seed of `random`.
+            self.is_reusable = false;
+        }
+        self.declare(query).await?;
+        let fetch = format!("fetch {} from result", MAX_ROWS + 1);
+        let shape = self.connection.client.prepare(&fetch).await.map_err(|error| self.explain(&error))?;
+        self.refuse_hidden(&shape, catalog).await?;
+        let rows = self.fetch(&fetch, &shape).await.map_err(|error| self.explain(&error))?;
+        self.is_flooded = rows.truncated;
+        Ok(rows)
+    }
+
+    async fn declare(&self, query: &Query) -> Result<()> {
+        let client = &self.connection.client;
+        let statement = client.prepare(&format!("{DECLARE}{}", query.sql)).await;
+        let statement = statement.map_err(|error| {
+            if is_no_select(&error, query) { not_one_select() } else { self.explain(&error) }
+        })?;
+        query.expect_parameters(statement.params().len())?;
+        if query.parameters.iter().flatten().any(|value| value.contains('\0')) {
+            return Err(Error::invalid(
+                "a parameter holds a NUL character, which PostgreSQL cannot take; remove it",
+            ));
+        }
+        let parameters: Vec<_> = query.parameters.iter().map(|value| Typed(value.clone())).collect();
+        client.execute_raw(&statement, parameters).await.map(drop).map_err(|error| self.explain(&error))
+    }
+
+    /// Refuses a result that has a hidden column among its own.
+    async fn refuse_hidden(&self, shape: &Statement, catalog: &Catalog) -> Result<()> {
+        for relation in &catalog.relations {
+            if relation.hidden.is_empty() {
+                continue;
+            }
+            let from_it = shape.columns().iter().filter(|column| column.table_oid() == Some(relation.oid));
+            let numbers: Vec<i16> = from_it.map(|column| column.column_id().unwrap_or(0)).collect();
+            if numbers.is_empty() {
+                continue;
+            }
+            // Number 0 stands for the whole row.
+            let sql = "select attname::text from pg_catalog.pg_attribute
+                where attrelid = $1 and attname = any($2) and (attnum = any($3) or 0 = any($3))";
+            let parameters: [(&(dyn ToSql + Sync), Type); 3] = [
+                (&relation.oid, Type::OID),
+                (&relation.hidden, Type::TEXT_ARRAY),
+                (&numbers, Type::INT2_ARRAY),
+            ];
+            if let Some(row) = self.ask(sql, &parameters).await?.first() {
+                return Err(catalog.hidden_column(&relation.name, row.get(0)));
+            }
+        }
+        Ok(())
+    }
+
+    async fn fetch(&self, fetch: &str, shape: &Statement) -> Result<Rows, tokio_postgres::Error> {
+        let columns = shape.columns();
+        let mut collector = Collector::new(columns.iter().map(|column| column.name().to_owned()).collect());
+        self.connection.meter.reset();
+        let mut messages = pin!(self.connection.client.simple_query_raw(fetch).await?);
+        while let Some(message) = messages.try_next().await? {
+            let SimpleQueryMessage::Row(row) = message else { continue };
+            let cells = (0..columns.len()).map(|at| row.try_get(at)).collect::<Result<Vec<_>, _>>()?;
+            if !collector
+                .push(cells.into_iter().zip(columns).map(|(cell, column)| value(cell, column.type_())))
+            {
+                break;
+            }
+        }
+        Ok(collector.finish())
+    }
+}
+
+/// Whether the server refused the statement for what it is, rather than for a slip in it.
+fn is_no_select(error: &tokio_postgres::Error, query: &Query) -> bool {
+    let Some(error) = error.as_db_error() else { return false };
+    let start = DECLARE.len() + query.sql.chars().take_while(|c| c.is_whitespace()).count() + 1;
+    let is_at_start = matches!(error.position(), Some(ErrorPosition::Original(at)) if *at as usize == start);
+    // The server's messages may be in any language; the names of its routines are not.
+    match error.routine() {
+        Some("transformDeclareCursorStmt") => true,
+        routine => {
+            *error.code() == SqlState::SYNTAX_ERROR && (is_at_start || routine == Some("exec_parse_message"))
+        }
+    }
+}
+
+fn value(cell: Option<&str>, data_type: &Type) -> Value {
+    let Some(text) = cell else { return Value::Null };
+    let value = match *data_type {
+        Type::BOOL => Some(Value::Boolean(text == "t")),
+        Type::INT2 | Type::INT4 | Type::INT8 => text.parse().ok().map(Value::Integer),
+        Type::FLOAT4 | Type::FLOAT8 => {
+            text.parse::<f64>().ok().filter(|number| number.is_finite()).map(Value::Real)
+        }
+        Type::BYTEA => text.strip_prefix("\\x").and_then(|digits| hex::decode(digits).ok()).map(Value::Bytes),
+        _ => None,
+    };
+    value.unwrap_or_else(|| Value::Text(text.into()))
+}
+
+/// A parameter as a person typed it, for the server to read as whatever type its place needs.
+#[derive(Debug)]
+struct Typed(Option<String>);
+
+impl ToSql for Typed {
+    fn to_sql(
+        &self,
+        _: &Type,
+        out: &mut BytesMut,
+    ) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
+        let Some(text) = &self.0 else { return Ok(IsNull::Yes) };
+        out.extend_from_slice(text.as_bytes());
+        Ok(IsNull::No)
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    fn encode_format(&self, _: &Type) -> Format {
+        Format::Text
+    }
+
+    to_sql_checked!();
+}

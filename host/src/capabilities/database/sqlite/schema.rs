@@ -1,0 +1,57 @@
+//! What SQLite knows of its own tables.
+
+use rusqlite::{Connection, Result, Row};
+
+use crate::capabilities::database::catalog::Relation;
+use crate::contract::database::Column;
+
+/// Leaves out SQLite's own tables, and the shadow tables in which a virtual table keeps its values.
+const RELATIONS: &str = r"
+    select name, type = 'view' from pragma_table_list
+    where schema = 'main' and type <> 'shadow' and name not like 'sqlite\_%' escape '\'";
+
+/// A lone INTEGER primary key is never null, whatever it declares. A foreign key that names no
+/// column means the primary key.
+const COLUMNS: &str = r#"
+    select c.name, c.type,
+        not c."notnull" and not (c.pk = 1 and upper(c.type) = 'INTEGER'
+            and not exists (select 1 from pragma_table_info(?1) where pk > 1)),
+        c.pk > 0, c.dflt_value,
+        (select k."table" || '(' || coalesce(
+                k."to", (select p.name from pragma_table_info(k."table") p where p.pk = k.seq + 1), '') || ')'
+            from pragma_foreign_key_list(?1) k where k."from" = c.name collate nocase)
+    from pragma_table_xinfo(?1) c where c.hidden <> 1 order by c.cid"#;
+
+pub fn relations(connection: &Connection) -> Result<Vec<Relation>> {
+    let relation = |row: &Row<'_>| Ok(Relation::new("main", &row.get::<_, String>(0)?, true, row.get(1)?));
+    connection.prepare(RELATIONS)?.query_map([], relation)?.collect()
+}
+
+pub fn columns(connection: &Connection, table: &str) -> Result<Vec<Column>> {
+    let column = |row: &Row<'_>| {
+        Ok(Column {
+            name: row.get(0)?,
+            data_type: row.get(1)?,
+            nullable: row.get(2)?,
+            primary_key: row.get(3)?,
+            default: row.get(4)?,
+            references: row.get(5)?,
+            hidden: false,
+        })
+    };
+    connection.prepare(COLUMNS)?.query_map([table], column)?.collect()
+}
+
+/// A table's size by the last ANALYZE, or else by the span of its row ids if that many rows could fit
+/// in the file. `sql` is its quoted name.
+pub fn estimate(connection: &Connection, name: &str, sql: &str) -> Option<u64> {
+    let number = |row: &Row<'_>| row.get::<_, i64>(0);
+    let analyzed = "select max(cast(stat as integer)) from sqlite_stat1 where tbl = ?1";
+    let span = format!(
+        "select span from (select (select max(_rowid_) from {sql}) - (select min(_rowid_) from {sql}) + 1 as span)
+        where span < (select page_count * page_size / 8 from pragma_page_count, pragma_page_size)"
+    );
+    let rows =
+        connection.query_row(analyzed, [name], number).or_else(|_| connection.query_row(&span, [], number));
+    rows.ok().map(i64::unsigned_abs)
+}

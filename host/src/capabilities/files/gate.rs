@@ -1,0 +1,103 @@
+//! Decides whether a path may be seen, and says how to allow one that may not.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::path::{self, Kind, fold, is_within};
+use super::rules::Refusal;
+use super::{Private, Rules};
+use crate::contract::{Error, Result};
+use crate::text::quote;
+
+/// Everything that hides paths below one root. It judges names and opens nothing.
+pub struct Gate {
+    root: PathBuf,
+    table: Arc<str>,
+    rules: Arc<Rules>,
+    private: Arc<Private>,
+    private_paths: Vec<String>,
+}
+
+impl Gate {
+    pub fn new(root: &Path, table: Arc<str>, rules: Arc<Rules>, private: Arc<Private>) -> Result<Self> {
+        let private_paths = private.within(root);
+        if private_paths.iter().any(String::is_empty) {
+            return Err(Error::denied(format!(
+                "the folder of `{table}` is one of prompthost's own, which no grant shows; choose another"
+            )));
+        }
+        Ok(Self { root: root.to_owned(), table, rules, private, private_paths })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The plain form of a path as someone typed it.
+    pub fn relative<'a>(&self, typed: &'a str) -> Result<Cow<'a, str>> {
+        path::relative(&self.root, typed)
+    }
+
+    pub fn permits(&self, path: &str, kind: Kind) -> bool {
+        self.refusal(path, kind).is_none()
+    }
+
+    pub fn check(&self, path: &str, kind: Kind) -> Result<()> {
+        self.check_resolved(path, path, kind)
+    }
+
+    /// Checks `real`, which links led to from `asked`.
+    pub(super) fn check_resolved(&self, asked: &str, real: &str, kind: Kind) -> Result<()> {
+        let Some(refusal) = self.refusal(real, kind) else { return Ok(()) };
+        let subject = if asked == real {
+            quote(asked)
+        } else {
+            format!("{} leads to {}, which", quote(asked), quote(real))
+        };
+        let table = &self.table;
+        let cure = match refusal {
+            Refusal::Private => "no grant shows it".to_owned(),
+            Refusal::Denied(pattern) => {
+                format!("to show it, take {} out of `deny` in `{table}`", quote(pattern))
+            }
+            Refusal::Secret | Refusal::NotAllowed => {
+                format!("to show it, set `{}` in `{table}`", self.rules.allow_line(real, kind))
+            }
+        };
+        Err(Error::denied(format!("{subject} {}; {cure}", refusal.reason())))
+    }
+
+    /// Checks what only the open file can tell.
+    pub(super) fn check_identity(&self, path: &str, file: &std::fs::Metadata) -> Result<()> {
+        if self.private.is_hard_linked(file) {
+            return Err(Error::denied(format!("{} {}", quote(path), Refusal::Private.reason())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn refusal(&self, path: &str, kind: Kind) -> Option<Refusal<'_>> {
+        if path.is_empty() {
+            return None;
+        }
+        if !self.private_paths.is_empty() {
+            let folded = fold(path);
+            if self.private_paths.iter().any(|private| is_within(&folded, private)) {
+                return Some(Refusal::Private);
+            }
+        }
+        self.rules.refusal(path, kind)
+    }
+}
+
+impl Refusal<'_> {
+    /// What follows the path in a sentence.
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::Private => "is hidden as one of prompthost's own files",
+            Self::Secret => "is hidden because it may hold secrets",
+            Self::Denied(_) => "is denied by the grant",
+            Self::NotAllowed => "is not among the granted paths",
+        }
+    }
+}

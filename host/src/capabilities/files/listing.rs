@@ -1,0 +1,140 @@
+//! Listings and completions: what is in a folder, below it, or like a pattern.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use globset::{GlobBuilder, GlobSetBuilder};
+
+use super::path::{Kind, fixed_part, fold, is_within, join, split};
+use super::traverse::Route;
+use super::{Folder, entry};
+use crate::capabilities::deadline::Deadline;
+use crate::contract::files::{Entry, Listing};
+use crate::contract::{Error, Result};
+use crate::text::quote;
+
+const MAX_ENTRIES: u32 = 100_000;
+const MAX_PATTERN_BYTES: usize = 1024;
+/// One more than a client is sent, which tells the server that there are more.
+const MAX_COMPLETIONS: usize = 101;
+
+impl Folder {
+    /// What is directly in a folder, whether git ignores it or not.
+    pub fn children(&self, path: &str, deadline: &Deadline) -> Result<Listing> {
+        let start = self.gate.relative(path)?;
+        let route = Route { start: &start, depth: 1, honours_gitignore: false, deadline };
+        self.gather(route, MAX_ENTRIES, true, |_, _| true)
+    }
+
+    /// What is below a folder, to `depth` levels. Past `limit`, the upper levels are kept.
+    pub fn walk(&self, path: &str, depth: u32, limit: u32, deadline: &Deadline) -> Result<Listing> {
+        let start = self.gate.relative(path)?;
+        self.gather(Route { start: &start, depth, honours_gitignore: true, deadline }, limit, true, |_, _| {
+            true
+        })
+    }
+
+    /// The files that match a pattern such as `src/**/*.rs`.
+    pub fn glob(&self, pattern: &str, limit: u32, deadline: &Deadline) -> Result<Listing> {
+        let invalid = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!(
+                "{} is no pattern ({cause}); write one such as `src/**/*.rs`",
+                quote(pattern)
+            ))
+        };
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Err(invalid(&format!("it is over {MAX_PATTERN_BYTES} bytes long")));
+        }
+        let plain = self.gate.relative(pattern)?;
+        let matcher = GlobBuilder::new(&plain)
+            .literal_separator(true)
+            .build()
+            .and_then(|glob| GlobSetBuilder::new().add(glob).build())
+            .map_err(|error| invalid(error.kind()))?;
+        let fixed = fixed_part(&plain);
+        let depth = if plain.contains("**") { u32::MAX } else { plain.split('/').count() as u32 };
+        let route = Route { start: "", depth, honours_gitignore: true, deadline };
+        self.gather(route, limit, false, |path, kind| match kind {
+            Kind::File => matcher.is_match(path),
+            Kind::Folder => is_within(path, fixed) || is_within(fixed, path),
+        })
+    }
+
+    /// Paths that someone who has typed this much may mean: entries of the typed folder that
+    /// start with the rest, then files that have the text in their name, then in their path.
+    pub fn complete(&self, typed: &str, deadline: &Deadline) -> Result<Vec<String>> {
+        let (folder, begun) = typed.split_at(typed.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+        let Ok(folder) = self.gate.relative(folder) else { return Ok(Vec::new()) };
+        let mut paths = self.starting_with(&folder, &fold(begun), deadline);
+        if paths.len() < MAX_COMPLETIONS {
+            let anywhere = self.containing(&fold(&join(&folder, begun)), &paths, deadline)?;
+            paths.extend(anywhere);
+        }
+        Ok(paths)
+    }
+
+    fn starting_with(&self, folder: &str, begun: &str, deadline: &Deadline) -> Vec<String> {
+        let mut paths = Vec::new();
+        let route = Route { start: folder, depth: 1, honours_gitignore: true, deadline };
+        // Half-typed text often names no folder. Any other failure recurs in the wider search.
+        let _ = self.traverse(
+            route,
+            |path, _| fold(split(path).1).starts_with(begun),
+            |seen| {
+                paths.push([seen.path, if seen.kind == Kind::Folder { "/" } else { "" }].concat());
+                stop_if(paths.len() == MAX_COMPLETIONS)
+            },
+        );
+        paths
+    }
+
+    fn containing(&self, text: &str, known: &[String], deadline: &Deadline) -> Result<Vec<String>> {
+        let room = MAX_COMPLETIONS - known.len();
+        let finder = memchr::memmem::Finder::new(text);
+        let holds_text = |part: &str| finder.find(fold(part).as_bytes()).is_some();
+        let (mut by_name, mut by_path) = (Vec::new(), Vec::new());
+        let only_names = Cell::new(false);
+        self.traverse(
+            Route { start: "", depth: u32::MAX, honours_gitignore: true, deadline },
+            |path, kind| {
+                kind == Kind::Folder || holds_text(if only_names.get() { split(path).1 } else { path })
+            },
+            |seen| {
+                if seen.kind == Kind::File && !known.iter().any(|path| path == seen.path) {
+                    let list = if holds_text(split(seen.path).1) { &mut by_name } else { &mut by_path };
+                    list.push(seen.path.to_owned());
+                    only_names.set(by_path.len() >= room);
+                }
+                stop_if(by_name.len() == room || (only_names.get() && text.contains('/')))
+            },
+        )?;
+        Ok(by_name.into_iter().chain(by_path).take(room).collect())
+    }
+
+    fn gather(
+        &self,
+        route: Route<'_>,
+        limit: u32,
+        with_folders: bool,
+        wanted: impl Fn(&str, Kind) -> bool,
+    ) -> Result<Listing> {
+        let limit = limit.min(MAX_ENTRIES) as usize;
+        let mut entries: Vec<Entry> = Vec::new();
+        let truncated = self.traverse(route, wanted, |seen| {
+            if with_folders || seen.kind == Kind::File {
+                if entries.len() == limit {
+                    return ControlFlow::Break(());
+                }
+                let path = seen.path.to_owned();
+                entries.extend(seen.metadata().map(|metadata| entry(path, &metadata)));
+            }
+            ControlFlow::Continue(())
+        })?;
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(Listing { entries, truncated })
+    }
+}
+
+fn stop_if(is_done: bool) -> ControlFlow<()> {
+    if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}

@@ -1,0 +1,164 @@
+//! The `files` capability: a granted folder, reached only through its open handle.
+
+mod gate;
+mod ignores;
+mod listing;
+mod open;
+mod path;
+mod private;
+mod resolve;
+mod rules;
+mod scan;
+mod secrets;
+mod traverse;
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::fs::{Dir, Metadata};
+use serde::{Deserialize, Serialize};
+
+pub(super) use gate::Gate;
+pub(super) use path::{Kind, is_plain};
+pub use private::Private;
+pub use rules::Rules;
+pub use scan::{Found, Scan, Stamp};
+
+use crate::contract::files::Entry;
+use crate::contract::{Error, Result};
+use crate::text::{self, quote};
+use open::OpenFile;
+
+/// The most that one read returns.
+pub const MAX_READ: u64 = 16 << 20;
+const MAX_SMALL_READ: u64 = 256 << 10;
+
+/// A `[packs.NAME.files.LABEL]` table of the config.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct FilesGrant {
+    pub path: Option<PathBuf>,
+    pub allow: Vec<String>,
+    pub deny: Vec<String>,
+}
+
+/// An open folder, and the rules for what may be seen in it.
+#[derive(Clone)]
+pub struct Folder {
+    top: Arc<Dir>,
+    gate: Arc<Gate>,
+}
+
+impl Folder {
+    /// Opens `root`, which is canonical. Denials quote the config header `table`.
+    pub fn open(root: &Path, table: Arc<str>, rules: Arc<Rules>, private: Arc<Private>) -> Result<Self> {
+        let top = Dir::open_ambient_dir(root, cap_std::ambient_authority()).map_err(|error| {
+            let cause = error.kind();
+            Error::unavailable(format!("the folder of `{table}` cannot be opened ({cause}); check its path"))
+        })?;
+        Ok(Self { top: Arc::new(top), gate: Arc::new(Gate::new(root, table, rules, private)?) })
+    }
+
+    /// The bytes of a regular file.
+    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
+        let path = self.gate.relative(path)?;
+        self.read_up_to(&path, MAX_READ)?.ok_or_else(|| too_large(&path))
+    }
+
+    /// A regular file as text.
+    pub fn read_text(&self, path: &str) -> Result<String> {
+        let path = self.gate.relative(path)?;
+        into_text(&path, self.read(&path)?)
+    }
+
+    /// Like [`Folder::read`], but `None` for a file over 256 KiB. Never waits for a pipe or device.
+    pub fn read_small(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.read_up_to(&self.gate.relative(path)?, MAX_SMALL_READ)
+    }
+
+    /// What is at a path.
+    pub fn stat(&self, path: &str) -> Result<Entry> {
+        let path = self.gate.relative(path)?;
+        if !self.gate.permits(&path, Kind::Folder) {
+            self.gate.check(&path, Kind::File)?;
+        }
+        let place = self.locate(&path, Kind::File)?;
+        Ok(entry(path.into_owned(), &place.metadata))
+    }
+
+    pub(super) fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// A file as git would store it: no link is followed, and a link's content is its target.
+    /// `None` if it is over `limit`.
+    pub(super) fn read_unfollowed(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        self.gate.check(path, Kind::File)?;
+        let (folder, name) = path::split(path);
+        let parent = open::folder_below(&self.top, folder).map_err(|error| unreadable(path, &error))?;
+        if let Ok(target) = parent.read_link_contents(name) {
+            return Ok(Some(target.into_os_string().into_encoded_bytes()));
+        }
+        let file = OpenFile::within(&parent, name).map_err(|error| unreadable(path, &error))?;
+        self.contents(path, file, limit)
+    }
+
+    fn read_up_to(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        self.gate.check(path, Kind::File)?;
+        if let Some(file) = OpenFile::without_links(&self.top, path) {
+            return self.contents(path, file, limit);
+        }
+        let place = self.locate(path, Kind::File)?;
+        if place.metadata.is_dir() {
+            return Err(is_a_folder(path));
+        }
+        let file = OpenFile::within(&place.parent, &place.name).map_err(|error| unreadable(path, &error))?;
+        self.contents(path, file, limit)
+    }
+
+    fn contents(&self, path: &str, file: OpenFile, limit: u64) -> Result<Option<Vec<u8>>> {
+        self.gate.check_identity(path, &file.metadata)?;
+        file.read(limit).map_err(|error| unreadable(path, &error))
+    }
+}
+
+/// Decodes the file `name`, in the buffer that it came in where that is possible.
+pub fn into_text(name: &str, mut bytes: Vec<u8>) -> Result<String> {
+    let length = match text::decode(name, &bytes)? {
+        Cow::Owned(text) => return Ok(text),
+        Cow::Borrowed(text) => text.len(),
+    };
+    let byte_order_mark = bytes.len() - length;
+    bytes.drain(..byte_order_mark);
+    String::from_utf8(bytes).map_err(|_| Error::invalid(format!("{} is not valid UTF-8", quote(name))))
+}
+
+fn entry(path: String, metadata: &Metadata) -> Entry {
+    let is_folder = metadata.is_dir();
+    Entry { path, is_folder, size: if is_folder { 0 } else { metadata.len() } }
+}
+
+pub(super) fn too_large(path: &str) -> Error {
+    let (path, limit) = (quote(path), MAX_READ >> 20);
+    Error::invalid(format!("{path} is too large: one read is {limit} MiB at most; name a smaller file"))
+}
+
+pub(super) fn is_a_folder(path: &str) -> Error {
+    Error::invalid(format!("{} is a folder; name a file in it", path::shown(path)))
+}
+
+/// Gives only the error's kind, as its text may hold a host path.
+fn unreadable(path: &str, error: &io::Error) -> Error {
+    let path = path::shown(path);
+    match error.kind() {
+        io::ErrorKind::PermissionDenied => Error::failed(format!(
+            "{path} cannot be read by the user who runs prompthost; check its permissions"
+        )),
+        io::ErrorKind::InvalidFilename => Error::invalid(format!("{path} has a name that is too long")),
+        cause => {
+            Error::unavailable(format!("{path} cannot be read ({cause}); if it was changing, try again"))
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Opens files and folders through a handle, never following a link.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, OpenOptions};
+
+/// A file that was found to be regular after it was opened.
+pub struct OpenFile {
+    file: File,
+    pub metadata: Metadata,
+}
+
+impl OpenFile {
+    /// Opens the entry `name`. Not blocking, in case it has just become a pipe.
+    pub fn within(folder: &Dir, name: &str) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        options.read(true).follow(FollowSymlinks::No).nonblock(true);
+        Self::regular(folder.open_with(name, &options)?.into_std())
+    }
+
+    /// The shortcut for a plain path to a regular file with no link along it.
+    pub fn without_links(top: &Dir, path: &str) -> Option<Self> {
+        Self::regular(in_one_call(top, path, false)?).ok()
+    }
+
+    fn regular(file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        if metadata.is_file() { Ok(Self { file, metadata }) } else { Err(io::ErrorKind::Unsupported.into()) }
+    }
+
+    /// All the bytes, or `None` if there are more than `limit`.
+    pub fn read(mut self, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        if self.metadata.len() > limit {
+            return Ok(None);
+        }
+        // Asking for a byte more than is expected finds the end with the same call.
+        let expected = self.metadata.len() as usize;
+        let mut bytes = vec![0; expected + 1];
+        let filled = self.file.read(&mut bytes)?;
+        bytes.truncate(filled);
+        if filled != expected {
+            self.file.take(limit + 1 - filled as u64).read_to_end(&mut bytes)?;
+        }
+        Ok((bytes.len() as u64 <= limit).then_some(bytes))
+    }
+}
+
+/// Opens the folder at a plain path, and fails if there is a link along it.
+pub fn folder_below(top: &Dir, path: &str) -> io::Result<Dir> {
+    if let Some(folder) = in_one_call(top, path, true) {
+        return Ok(Dir::from_std_file(folder));
+    }
+    let mut names = path.split('/').filter(|name| !name.is_empty());
+    names.try_fold(top.try_clone()?, |folder, name| folder.open_dir_nofollow(name))
+}
+
+/// `None` for any failure, such as a kernel without `openat2`: the portable way then tells why.
+#[cfg(target_os = "linux")]
+fn in_one_call(top: &Dir, path: &str, is_folder: bool) -> Option<File> {
+    use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+    let how = if is_folder { OFlags::PATH | OFlags::DIRECTORY } else { OFlags::NONBLOCK | OFlags::NOCTTY };
+    let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+    openat2(top, path, how | OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty(), resolve).ok().map(File::from)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn in_one_call(_top: &Dir, _path: &str, _is_folder: bool) -> Option<File> {
+    None
+}

@@ -1,0 +1,103 @@
+//! Paths as people type them, and the plain form that everything else works with.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::contract::{Error, Result};
+use crate::text::quote;
+
+const MAX_PATH_BYTES: usize = 4096;
+
+/// The rules differ for the two: a folder is seen if something in it could be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    File,
+    Folder,
+}
+
+/// Whether `path` is names with one `/` between them, none of which is `.` or `..`.
+pub fn is_plain(path: &str) -> bool {
+    path.split('/').all(|name| !matches!(name, "" | "." | "..") && !name.contains('\0') && !is_alias(name))
+}
+
+/// Windows takes these for a drive, a stream or another file's name, which no rule would see.
+fn is_alias(name: &str) -> bool {
+    cfg!(windows)
+        && (name.contains([':', '\\'])
+            || name.ends_with(['.', ' '])
+            || name.as_bytes().windows(2).any(|pair| pair[0] == b'~' && pair[1].is_ascii_digit()))
+}
+
+/// The plain form of `typed` below `root`; empty for `root` itself.
+pub fn relative<'a>(root: &Path, typed: &'a str) -> Result<Cow<'a, str>> {
+    if typed.len() > MAX_PATH_BYTES {
+        return Err(Error::invalid(format!(
+            "{} is no path, as it is over {MAX_PATH_BYTES} bytes long; give a file's name, not its contents",
+            quote(typed)
+        )));
+    }
+    if is_plain(typed) && !typed.contains('\\') {
+        return Ok(typed.into());
+    }
+    let slashed = typed.replace('\\', "/");
+    let inside = if Path::new(&slashed).has_root() {
+        Path::new(&slashed).strip_prefix(root).ok().and_then(Path::to_str).ok_or_else(outside)?
+    } else {
+        slashed.as_str()
+    };
+    let mut names = Vec::new();
+    for name in inside.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => {
+                names.pop().ok_or_else(outside)?;
+            }
+            _ if is_plain(name) => names.push(name),
+            _ => return Err(Error::invalid(format!("{} cannot be a file's name", quote(name)))),
+        }
+    }
+    Ok(names.join("/").into())
+}
+
+fn outside() -> Error {
+    Error::denied("the path is outside the granted folder; name a file in it, such as `src/main.rs`")
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { [folder, name].join("/") }
+}
+
+/// A plain path's folder and last name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The folders that a pattern names before its first wildcard.
+pub fn fixed_part(pattern: &str) -> &str {
+    pattern.find(['*', '?', '[', '{']).map_or(pattern, |wildcard| split(&pattern[..wildcard]).0)
+}
+
+/// A plain path for a message.
+pub fn shown(path: &str) -> String {
+    quote(if path.is_empty() { "." } else { path })
+}
+
+/// One spelling for all those that a file system without letter case takes for the same name.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        // By way of upper case, so that `ſ` is `s`. HFS+ skips the invisible characters.
+        let counts = |c: &char| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+        let letters = text.chars().filter(counts).flat_map(char::to_uppercase);
+        Cow::Owned(letters.flat_map(char::to_lowercase).collect())
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
+}

@@ -1,0 +1,79 @@
+//! prompthost's own files, which no grant shows.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::path::fold;
+
+/// Links on the way to a private file may be made or changed while the server runs.
+const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(1);
+
+/// The config, keys, cache, trust records and the secret files that the config names.
+#[derive(Debug, Default)]
+pub struct Private {
+    paths: Vec<PathBuf>,
+    /// Where they really are, folded, and when that was looked up.
+    places: Mutex<Option<(Instant, Vec<PathBuf>)>>,
+}
+
+impl Private {
+    /// Hides `paths` and all below them. They need not exist.
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        Self { paths, places: Mutex::default() }
+    }
+
+    /// The private paths in `root`, relative and folded. An empty one means all of `root`.
+    pub(super) fn within(&self, root: &Path) -> Vec<String> {
+        let mut cached = self.places.lock().unwrap_or_else(PoisonError::into_inner);
+        cached.take_if(|(since, _)| since.elapsed() >= LOOK_AGAIN_AFTER);
+        let (_, places) = cached.get_or_insert_with(|| (Instant::now(), self.look_up()));
+        let root = folded(root);
+        let relative = |place: &PathBuf| {
+            if root.starts_with(place) {
+                return Some(String::new());
+            }
+            Some(place.strip_prefix(&root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        };
+        places.iter().filter_map(relative).collect()
+    }
+
+    /// Whether an open file is a private one under another name.
+    #[cfg(unix)]
+    pub(super) fn is_hard_linked(&self, file: &std::fs::Metadata) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        let is_same = |own: std::fs::Metadata| (own.dev(), own.ino()) == (file.dev(), file.ino());
+        file.nlink() > 1 && self.paths.iter().any(|path| path.metadata().is_ok_and(is_same))
+    }
+
+    #[cfg(not(unix))]
+    pub(super) fn is_hard_linked(&self, _file: &std::fs::Metadata) -> bool {
+        false
+    }
+
+    fn look_up(&self) -> Vec<PathBuf> {
+        let mut places = Vec::new();
+        for path in self.paths.iter().filter_map(|path| std::path::absolute(path).ok()) {
+            // If the path is a link, an editor may replace it with a file: both ends count.
+            if let (Some(parent), Some(name)) = (path.parent(), path.file_name()) {
+                places.push(folded(&real(parent).join(name)));
+            }
+            places.push(folded(&real(&path)));
+        }
+        places.dedup();
+        places
+    }
+}
+
+/// `path`, with the links resolved in as much of it as exists.
+fn real(path: &Path) -> PathBuf {
+    match (dunce::canonicalize(path), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        (_, Some(parent), Some(name)) => real(parent).join(name),
+        _ => path.to_owned(),
+    }
+}
+
+fn folded(path: &Path) -> PathBuf {
+    fold(&path.to_string_lossy()).into_owned().into()
+}

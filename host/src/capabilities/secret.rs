@@ -1,0 +1,58 @@
+//! A value that the config gives or points to. It is read at each use, so it can be rotated.
+
+use std::path::PathBuf;
+
+use crate::contract::{Error, Result};
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 64 << 10;
+
+/// Has no `Debug`, so that it cannot reach a log.
+pub enum Secret {
+    Value(String),
+    Variable(String),
+    File(PathBuf),
+}
+
+impl Secret {
+    /// The value, without the white space around it. `table` is the config table that names it.
+    pub fn read(&self, table: &str) -> Result<String> {
+        let value = match self {
+            Self::Value(value) => return Ok(value.trim().into()),
+            Self::Variable(name) => std::env::var(name).ok().filter(|value| !value.trim().is_empty()).ok_or_else(|| {
+                Error::unavailable(format!(
+                    "the variable {} that {table} names is not set; set it where the client starts prompthost",
+                    text::quote(name)
+                ))
+            })?,
+            Self::File(path) => {
+                let name = text::quote(&path.file_name().unwrap_or_default().to_string_lossy());
+                let unusable = |why: &str| Error::unavailable(format!("the file {name} that {table} names {why}"));
+                let unreadable =
+                    |error: std::io::Error| unusable(&format!("cannot be read ({}); check its path", error.kind()));
+                let metadata = std::fs::metadata(path).map_err(unreadable)?;
+                if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+                    return Err(unusable("is no regular file of 64 KiB at most; name one that holds only the value"));
+                }
+                let bytes = std::fs::read(path).map_err(unreadable)?;
+                let value = text::decode("", &bytes).map_err(|_| unusable("is not text; save it as UTF-8"))?;
+                if value.trim().is_empty() {
+                    return Err(unusable("is empty; write the value in it"));
+                }
+                value.into_owned()
+            }
+        };
+        Ok(value.trim().into())
+    }
+
+    /// Refuses a name that is more likely the secret itself, without repeating it.
+    pub fn variable(key: &str, name: &str) -> anyhow::Result<Self> {
+        let is_name =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        anyhow::ensure!(
+            is_name,
+            "`{key}` takes the name of an environment variable, with no `$`, and not its value"
+        );
+        Ok(Self::Variable(name.into()))
+    }
+}

@@ -1,0 +1,157 @@
+//! What the operator decided: flags, `prompthost.toml`, and the grants that follow from them.
+
+mod file;
+mod limits;
+mod locations;
+mod project;
+pub mod trust;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+pub use file::{ClientTable, ConfigFile, PackTable, Pins};
+pub use limits::Limits;
+pub use locations::Locations;
+pub use project::project_from_roots;
+use trust::Trust;
+
+use crate::capabilities::files::Private;
+use crate::capabilities::{Grants, Withheld};
+use crate::{storage, text};
+
+/// The name of the built-in pack.
+pub const STANDARD: &str = "standard";
+
+const MAX_CONFIG_BYTES: u64 = 4 << 20;
+
+/// The flags that every command shares.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Shared options")]
+pub struct Flags {
+    /// Also serve the packs and prompt files in this directory (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub plugins: Vec<PathBuf>,
+    /// Use this config, not the one in your config folder
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The project whose files prompts may read [default: the working directory]
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Leave out the built-in prompts
+    #[arg(long)]
+    pub no_builtin: bool,
+}
+
+/// What is settled at start-up. All paths are absolute.
+#[derive(Clone)]
+pub struct Setup {
+    pub flags: Flags,
+    pub locations: Locations,
+    /// Absent only when there is neither `--config` nor a home folder.
+    pub config_path: Option<PathBuf>,
+    pub project: Option<Arc<Path>>,
+}
+
+impl Setup {
+    /// For a process that one person runs, in their project.
+    pub fn local(flags: Flags) -> anyhow::Result<Self> {
+        let mut setup = Self::shared(flags)?;
+        if setup.project.is_none() {
+            setup.project = project::from_environment(setup.locations.home.as_deref())?;
+        }
+        Ok(setup)
+    }
+
+    /// For a server that others reach, where only `--project` sets a project.
+    pub fn shared(mut flags: Flags) -> anyhow::Result<Self> {
+        let locations = Locations::find();
+        for path in flags.plugins.iter_mut().chain(&mut flags.config).chain(&mut flags.project) {
+            *path = std::path::absolute(locations.expand(path)).context("a path option is empty")?;
+        }
+        let project = flags.project.as_deref().map(|path| project::named_by("--project", path)).transpose()?;
+        let config_path = flags.config.clone().or_else(|| locations.default_config());
+        Ok(Self { flags, locations, config_path, project })
+    }
+
+    /// Whether the config is the one in the user's config folder.
+    pub fn has_default_config(&self) -> bool {
+        let is_default = |given| self.locations.default_config().is_some_and(|it| storage::resolve(&it) == given);
+        self.flags.config.as_deref().is_none_or(|given| is_default(storage::resolve(given)))
+    }
+
+    /// The folder at which the config's relative paths start.
+    pub fn base(&self) -> &Path {
+        self.config_path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// The config's text. The default config need not exist.
+    pub fn read_config(&self) -> anyhow::Result<String> {
+        let Some(path) = &self.config_path else { return Ok(String::new()) };
+        let name = path.display().to_string();
+        match storage::read(path, MAX_CONFIG_BYTES) {
+            Ok(bytes) => Ok(text::decode(&name, &bytes).map_err(|error| anyhow::anyhow!(error.message))?.into()),
+            Err(error) if error.kind() == ErrorKind::NotFound && self.flags.config.is_none() => Ok(String::new()),
+            Err(error) => bail!("cannot read the config {name}: {error}"),
+        }
+    }
+}
+
+/// One version of the config, validated.
+pub struct Config {
+    pub text: String,
+    pub file: ConfigFile,
+    pub trust: Trust,
+    /// The plugin directories that the config itself names or implies.
+    pub plugins: Vec<PathBuf>,
+    pub private: Arc<Private>,
+    grants: BTreeMap<String, Arc<Grants>>,
+}
+
+impl Config {
+    pub fn load(setup: &Setup) -> anyhow::Result<Self> {
+        Self::parse(setup, setup.read_config()?)
+    }
+
+    pub fn parse(setup: &Setup, text: String) -> anyhow::Result<Self> {
+        let name = setup.config_path.as_deref().unwrap_or(Path::new("the config")).display();
+        let file = ConfigFile::parse(&text, &name.to_string(), &setup.locations)?;
+        let trust = Trust::assess(setup, &file);
+        let default_plugins = (setup.config_path.is_some() && setup.has_default_config()).then(|| "plugins".into());
+        let plugins = file.plugins.clone().unwrap_or_else(|| default_plugins.into_iter().collect());
+        let plugins = plugins.iter().map(|directory| setup.base().join(directory)).collect();
+        let secrets = file.secret_files().map(|path| setup.base().join(path));
+        let own_files = setup.locations.private().chain(setup.config_path.clone()).chain(secrets);
+        let private = Arc::new(Private::new(own_files.collect()));
+
+        let standard = file.packs.get(STANDARD).cloned().unwrap_or_default().with_standard_grants();
+        let others = file.packs.iter().filter(|(pack, _)| *pack != STANDARD);
+        let mut grants = BTreeMap::new();
+        for (pack, table) in others.map(|(pack, table)| (pack.as_str(), table)).chain([(STANDARD, &standard)]) {
+            let granted = Grants::new(pack, &table.grants(), setup.base(), private.clone())
+                .with_context(|| format!("{name} is not valid"))?;
+            let withheld = || Grants::none(pack, Some(Withheld::Untrusted), private.clone());
+            grants.insert(pack.to_owned(), Arc::new(if trust.covers_pack(pack) { granted } else { withheld() }));
+        }
+        Ok(Self { text, file, trust, plugins, private, grants })
+    }
+
+    /// The grants under `[packs.NAME]`. Whether they apply to a given source is the catalog's to say.
+    pub fn grants(&self, pack: &str) -> Option<Arc<Grants>> {
+        self.grants.get(pack).cloned()
+    }
+
+    /// The limits for the pack with this name and table. An untrusted config can only lower them.
+    pub fn limits(&self, pack: &str, table: Option<&PackTable>) -> Limits {
+        let general = Limits::DEFAULT.with(&self.file.limits, self.trust.covers_general());
+        table.map_or(general, |table| general.with(&table.limits, self.trust.covers_pack(pack)))
+    }
+
+    /// What the config says about a client. That can switch a protection off, so it needs trust.
+    pub fn client(&self, name: &str) -> Option<&ClientTable> {
+        let table = self.file.clients.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        table.map(|(_, table)| table).filter(|_| self.trust.covers_general())
+    }
+}

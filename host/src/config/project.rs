@@ -1,0 +1,41 @@
+//! Which folder is the user's project.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::storage;
+
+/// The folder that a flag or variable names.
+pub fn named_by(origin: &str, path: &Path) -> anyhow::Result<Arc<Path>> {
+    match dunce::canonicalize(path) {
+        Ok(folder) if folder.is_dir() => Ok(folder.into()),
+        Ok(_) => anyhow::bail!("{origin} names {}, which is a file; name the project's folder", path.display()),
+        Err(error) => anyhow::bail!("{origin} names {}, which cannot be opened: {error}", path.display()),
+    }
+}
+
+pub fn from_environment(home: Option<&Path>) -> anyhow::Result<Option<Arc<Path>>> {
+    let named = |variable| Some((variable, std::env::var_os(variable).filter(|value| !value.is_empty())?));
+    if let Some((variable, path)) = named("PROJECT_DIR").or_else(|| named("CLAUDE_PROJECT_DIR")) {
+        return named_by(variable, path.as_ref()).map(Some);
+    }
+    Ok(std::env::current_dir().ok().and_then(|folder| if_plausible(&folder, home)))
+}
+
+/// The first of a client's roots that can be a project.
+pub fn project_from_roots(uris: &[String], home: Option<&Path>) -> Option<Arc<Path>> {
+    let folders = uris.iter().filter_map(|uri| url::Url::parse(uri).ok().filter(|url| url.scheme() == "file"));
+    folders.filter_map(|url| url.to_file_path().ok()).find_map(|folder| if_plausible(&folder, home))
+}
+
+/// Desktop clients start servers in `/`, the home folder or their own hidden folder. Taking
+/// that for a project would open all of the user's files to the built-in pack.
+fn if_plausible(folder: &Path, home: Option<&Path>) -> Option<Arc<Path>> {
+    let folder = dunce::canonicalize(folder).ok().filter(|it| it.is_dir() && it.parent().is_some())?;
+    let is_personal = home.map(storage::resolve).is_some_and(|home| {
+        let below = folder.strip_prefix(&home).ok().and_then(|rest| rest.iter().next()?.to_str());
+        let is_hidden = below.is_some_and(|name| name.starts_with('.') || ["AppData", "Library"].contains(&name));
+        home.starts_with(&folder) || is_hidden
+    });
+    (!is_personal).then(|| folder.into())
+}

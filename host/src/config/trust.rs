@@ -1,0 +1,111 @@
+//! A team's config can change with any pull, so its grants count only once the user has seen them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::{ConfigFile, Setup};
+use crate::digest::Digest;
+use crate::storage;
+
+/// The key of what the config says outside any pack's table.
+pub const GENERAL: &str = "";
+
+/// Which parts of the config wait for `prompthost trust`.
+#[derive(Clone, Default, PartialEq)]
+pub struct Trust {
+    /// Pack names, and [`GENERAL`].
+    pub waiting: BTreeSet<String>,
+}
+
+impl Trust {
+    pub(super) fn assess(setup: &Setup, file: &ConfigFile) -> Self {
+        if !is_team_file(setup) {
+            return Self::default();
+        }
+        let recorded = read_record(setup);
+        let changed = claims(file).into_iter().filter(|(key, claim)| recorded.get(key) != Some(&fingerprint(claim)));
+        Self { waiting: changed.map(|(key, _)| key).collect() }
+    }
+
+    pub fn covers_pack(&self, pack: &str) -> bool {
+        !self.waiting.contains(pack)
+    }
+
+    pub fn covers_general(&self) -> bool {
+        !self.waiting.contains(GENERAL)
+    }
+}
+
+/// Whether `--config` names a file in the project or in a git work tree, directly or by a symlink.
+pub fn is_team_file(setup: &Setup) -> bool {
+    let Some(given) = setup.flags.config.as_deref().filter(|_| !setup.has_default_config()) else { return false };
+    let is_shared = |folder: &Path| setup.project.as_deref() == Some(folder) || folder.join(".git").exists();
+    let by_any_name = given.ancestors().map(storage::resolve);
+    by_any_name.into_iter().any(|path| path.ancestors().any(is_shared))
+}
+
+/// All in the config that grants something or says to whom, by pack, without what is unset.
+pub fn claims(file: &ConfigFile) -> BTreeMap<String, Value> {
+    let general = (GENERAL.to_owned(), json!({"limits": file.limits, "clients": file.clients}));
+    let packs = file.packs.iter().map(|(name, table)| {
+        let mut claim = json!(table);
+        (claim["settings"], claim["disable"]) = (Value::Null, Value::Null);
+        if table.path.is_none() && name != super::STANDARD && without_unset(claim.clone(), 0).is_some() {
+            // Without a path, these decide which pack has the name.
+            claim["plugins"] = json!(file.plugins);
+        }
+        (name.clone(), claim)
+    });
+    packs.chain([general]).filter_map(|(key, claim)| Some((key, without_unset(claim, 0)?))).collect()
+}
+
+/// Drops defaults, so that a key which a later release adds does not void what was trusted.
+fn without_unset(value: Value, depth: usize) -> Option<Value> {
+    match value {
+        Value::Null => None,
+        Value::Array(items) if items.is_empty() => None,
+        Value::Object(entries) => {
+            let set = entries.into_iter().filter_map(|(key, value)| {
+                // `[packs.NAME.git]` and `[packs.NAME.files.project]` grant by being there.
+                let is_grant = value.is_object() && matches!((depth, &*key), (0, "git") | (1, "project"));
+                let is_off = value == false && matches!(&*key, "sql" | "sampling");
+                let value = without_unset(value, depth + 1).filter(|_| !is_off);
+                Some((key, value.or_else(|| is_grant.then(|| json!({})))?))
+            });
+            let mut set: serde_json::Map<_, _> = set.collect();
+            set.sort_keys();
+            (!set.is_empty()).then_some(Value::Object(set))
+        }
+        other => Some(other),
+    }
+}
+
+fn fingerprint(claim: &Value) -> String {
+    Digest::of(claim.to_string()).to_string()
+}
+
+/// The file that records what was trusted of this config.
+pub fn record_path(setup: &Setup) -> Option<PathBuf> {
+    // Relative paths in the config start at its folder, so the same text elsewhere is another grant.
+    let config = storage::resolve_parent(setup.flags.config.as_deref()?);
+    Some(setup.locations.trust()?.join(format!("{}.json", Digest::of(config.as_os_str().as_encoded_bytes()))))
+}
+
+fn read_record(setup: &Setup) -> BTreeMap<String, String> {
+    let bytes = record_path(setup).and_then(|path| storage::read(&path, super::MAX_CONFIG_BYTES).ok());
+    bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}
+
+/// Records as trusted those claims of `file` whose key is `accepted`.
+pub fn record(setup: &Setup, file: &ConfigFile, accepted: impl Fn(&str) -> bool) -> anyhow::Result<()> {
+    let path = record_path(setup).context("there is no home folder to record trust in; set HOME")?;
+    let mut recorded = read_record(setup);
+    recorded.retain(|key, _| !accepted(key));
+    let accepted = claims(file).into_iter().filter(|(key, _)| accepted(key));
+    recorded.extend(accepted.map(|(key, claim)| (key, fingerprint(&claim))));
+    storage::replace(&path, &serde_json::to_vec_pretty(&recorded)?)
+        .with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,125 @@
+//! The layout of a pack's `.wasm`: a component, with its assets and signature in custom sections.
+
+mod signature;
+
+use std::borrow::Cow;
+
+use anyhow::{Context, bail, ensure};
+use bytes::Bytes;
+pub use signature::{Signer, SigningKey};
+use wasm_encoder::{ComponentSection, CustomSection};
+use wasmparser::{BinaryReader, ComponentExportSectionReader, Parser};
+
+use crate::capabilities::assets::{Asset, Assets};
+use crate::text::quote;
+
+pub const MAX_PACK_BYTES: u64 = 256 << 20;
+const MAX_ASSETS: usize = 100_000;
+
+/// Holds a postcard list of paths and contents. Another encoding would get another name.
+const ASSETS_SECTION: &str = "prompthost-assets-v1";
+const SIGNATURE_SECTIONS: [&str; 2] = ["signature", "signature_delimiter"];
+const HEADER_BYTES: usize = 8;
+const CUSTOM_SECTION: u8 = 0;
+const EXPORT_SECTION: u8 = 11;
+
+/// A pack's file, taken apart. None of it has been compiled or run.
+pub struct Package<'a> {
+    bytes: &'a [u8],
+    sections: Vec<Section<'a>>,
+    /// Whether it describes its assets file by file.
+    pub is_engine: bool,
+}
+
+struct Section<'a> {
+    id: u8,
+    /// Empty unless it is a custom section.
+    name: &'a str,
+    body: &'a [u8],
+    whole: &'a [u8],
+}
+
+impl<'a> Package<'a> {
+    /// Checks that `bytes` are a whole component, made for this version of the contract.
+    pub fn parse(bytes: &'a [u8]) -> anyhow::Result<Self> {
+        ensure!(!bytes.is_empty(), "the file is empty; if it is being copied, it loads when that is done");
+        ensure!(
+            !Parser::is_core_wasm(bytes),
+            "the file is a core WebAssembly module, not a component; build it for the target wasm32-wasip2"
+        );
+        ensure!(
+            Parser::is_component(bytes),
+            "the file is not a WebAssembly component; make one with `prompthost pack` or an SDK"
+        );
+        let sections = sections(bytes).context("the component is cut short or damaged; copy it again")?;
+        let mut exports = Vec::new();
+        for section in sections.iter().filter(|section| section.id == EXPORT_SECTION) {
+            let reader = ComponentExportSectionReader::new(BinaryReader::new(section.body, 0));
+            let names = reader.and_then(|reader| reader.into_iter().map(|it| Ok(it?.name.name)).collect());
+            exports.extend::<Vec<&str>>(names.context("the component is damaged; copy it again")?);
+        }
+        let version_of = |interface| exports.iter().find_map(|name| name.strip_prefix(interface));
+        let Some(version) = version_of("prompthost:pack/prompts@") else {
+            bail!("the component is not a prompthost pack: it does not export `prompthost:pack/prompts`");
+        };
+        ensure!(
+            version.starts_with("1."),
+            "the pack is built for version {} of the contract, and this prompthost speaks 1.x; \
+             upgrade prompthost, or rebuild the pack with its SDK",
+            quote(version)
+        );
+        Ok(Self { bytes, is_engine: version_of("prompthost:pack/prompt-files@").is_some(), sections })
+    }
+
+    /// The component alone. Packs that differ only in assets or signature have the same code.
+    pub fn code(&self) -> Cow<'a, [u8]> {
+        self.without(|name| name == ASSETS_SECTION || SIGNATURE_SECTIONS.contains(&name))
+    }
+
+    fn without(&self, is_dropped: impl Fn(&str) -> bool) -> Cow<'a, [u8]> {
+        let kept = || self.sections.iter().filter(|section| !is_dropped(section.name)).map(|section| section.whole);
+        if self.sections.iter().skip_while(|section| !is_dropped(section.name)).all(|it| is_dropped(it.name)) {
+            return self.bytes[..HEADER_BYTES + kept().map(<[u8]>::len).sum::<usize>()].into();
+        }
+        [&self.bytes[..HEADER_BYTES]].into_iter().chain(kept()).collect::<Vec<_>>().concat().into()
+    }
+
+    pub fn assets(&self) -> anyhow::Result<Assets> {
+        let Some(section) = self.sections.iter().find(|section| section.name == ASSETS_SECTION) else {
+            ensure!(!self.is_engine, "the pack's prompt files are missing, so it is cut short; copy it again");
+            return Ok(Assets::default());
+        };
+        let damaged = "the pack's assets are damaged; copy it again";
+        let (count, _) = postcard::take_from_bytes::<usize>(section.body).context(damaged)?;
+        ensure!(count <= MAX_ASSETS, "the pack has {count} files, and the limit is {MAX_ASSETS}");
+        let body = Bytes::copy_from_slice(section.body);
+        let files: Vec<(&str, &[u8])> = postcard::from_bytes(&body).context(damaged)?;
+        Ok(files.into_iter().map(|(path, bytes)| (path.to_owned(), Asset::new(body.slice_ref(bytes)))).collect())
+    }
+}
+
+/// The component `code` with `assets` added. The same input gives the same bytes.
+pub fn assemble(code: &[u8], assets: &Assets) -> Vec<u8> {
+    let files: Vec<(&str, &[u8])> = assets.iter().map(|(path, asset)| (path, &asset.bytes[..])).collect();
+    let data = postcard::to_stdvec(&files).expect("plain data serializes");
+    let mut bytes = code.to_vec();
+    CustomSection { name: ASSETS_SECTION.into(), data: data.into() }.append_to_component(&mut bytes);
+    bytes
+}
+
+fn sections(bytes: &[u8]) -> anyhow::Result<Vec<Section<'_>>> {
+    const MAX_SECTIONS: usize = 100_000;
+    let mut reader = BinaryReader::new(bytes, 0);
+    reader.read_bytes(HEADER_BYTES)?;
+    let mut sections = Vec::new();
+    while !reader.eof() {
+        ensure!(sections.len() < MAX_SECTIONS, "it has more than {MAX_SECTIONS} sections");
+        let start = reader.current_position();
+        let id = reader.read_u8()?;
+        let mut body = reader.read_reader()?;
+        let name = if id == CUSTOM_SECTION { body.read_string()? } else { "" };
+        let body = body.read_bytes(body.bytes_remaining())?;
+        sections.push(Section { id, name, body, whole: &bytes[start..reader.current_position()] });
+    }
+    Ok(sections)
+}

@@ -1,0 +1,40 @@
+//! The implementation for systems other than Unix.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use super::{Input, Output};
+
+pub struct RestoreStdio;
+
+pub fn take_stdio() -> io::Result<(Input, Output, RestoreStdio)> {
+    Ok((Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()), RestoreStdio))
+}
+
+/// The user's profile folders are private already.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+/// Only the parent's time limit applies here.
+pub fn restrain_this_process(_memory: u64, _cpu_time: Duration) {}
+
+pub fn was_killed_from_outside(_status: ExitStatus) -> bool {
+    false
+}
+
+pub fn raise_open_file_limit() {}
+
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

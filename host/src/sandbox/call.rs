@@ -1,0 +1,154 @@
+//! One call: a slot, a fresh instance, one exported function, and nothing left afterwards.
+
+use std::future::Future;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bytesize::ByteSize;
+use futures_util::FutureExt;
+use wasmtime::component::{ComponentExportIndex, ComponentNamedList, Lift, Lower, ResourceTableError};
+use wasmtime::{Store, Trap, UpdateDeadline};
+
+use super::code::Program;
+use super::state::{Exceeded, MAX_HANDLES, State};
+use super::trace::Trace;
+use super::{Code, Lane, Tenant};
+use crate::arguments::Values;
+use crate::capabilities::assets::Assets;
+use crate::capabilities::client::Caller;
+use crate::config::Limits;
+use crate::contract::{Error, Manifest, Prompt, Rendering, Report, Result};
+use crate::text::{one_line, shorten};
+use crate::workers;
+
+/// Ticks that a call may run on the caller's thread: one whole tick, and what is left of the current.
+const FIRST_TICKS: u64 = 2;
+
+pub struct Call {
+    pub code: Arc<Code>,
+    pub tenant: Arc<Tenant>,
+    pub assets: Arc<Assets>,
+    pub caller: Caller,
+}
+
+type Outcome<T> = (Result<T>, Trace);
+
+impl Call {
+    pub async fn describe(self) -> Outcome<Manifest> {
+        self.invoke(true, |program| Some(&program.describe), ()).await
+    }
+
+    pub async fn describe_file(self, path: &str, name: &str) -> Outcome<Report> {
+        self.invoke(true, |program| program.describe_file.as_ref(), (path, name)).await
+    }
+
+    pub async fn render(self, prompt: Arc<Prompt>, arguments: Arc<Values>) -> Outcome<Rendering> {
+        without_blocking(self.tenant.lane.clone(), async move {
+            let parameters = (&*prompt.name, &arguments[..], &*prompt.prepared, self.tenant.limits.tokens);
+            flatten(self.invoke(false, |program| Some(&program.render), parameters).await)
+        })
+        .await
+    }
+
+    pub async fn complete(self, prompt: Arc<Prompt>, argument: String, typed: String, others: Values) -> Result<Vec<String>> {
+        without_blocking(self.tenant.lane.clone(), async move {
+            let parameters = (&*prompt.name, &*argument, &*typed, &others[..], &*prompt.prepared);
+            flatten(self.invoke(false, |program| Some(&program.complete), parameters).await).0
+        })
+        .await
+    }
+
+    async fn invoke<P, R>(
+        self,
+        observes_assets: bool,
+        export: fn(&Program) -> Option<&ComponentExportIndex>,
+        parameters: P,
+    ) -> Outcome<R>
+    where
+        P: ComponentNamedList + Lower + Send + Sync,
+        R: Lift + Send + Sync + 'static,
+    {
+        let sandbox = self.code.sandbox();
+        let (program, runtime) = match self.code.program().await.and_then(|it| Ok((it, sandbox.runtime()?))) {
+            Ok(loaded) => loaded,
+            Err(message) => return (Err(Error::failed(message)), Trace::default()),
+        };
+        let (lane, limits) = (self.tenant.lane.clone(), self.tenant.limits);
+        let _own_slot = lane.slots.acquire().await;
+        let _slot = sandbox.slots.acquire().await;
+        let _ticking = runtime.ticker.keep_going();
+
+        let mut store = Store::new(&runtime.engine, State::new(self.tenant, self.assets, self.caller, observes_assets));
+        store.limiter(|state| state);
+        store.set_hostcall_fuel(limits.output as usize);
+        store.set_max_component_handles(4 * MAX_HANDLES);
+        store.set_epoch_deadline(FIRST_TICKS);
+        store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
+        let run = async {
+            let instance = program.pre.instantiate_async(&mut store).await?;
+            let index = export(program).ok_or_else(|| wasmtime::format_err!("an export is missing"))?;
+            let function = instance.get_typed_func::<P, (R,)>(&mut store, index)?;
+            wasmtime::Result::<R>::Ok(function.call_async(&mut store, parameters).await?.0)
+        };
+        let result = tokio::time::timeout(limits.timeout, run).await;
+
+        let state = store.data_mut();
+        let last_words = state.drain_output();
+        let result = match result {
+            Ok(result) => result.map_err(|error| Error::failed(explain(&error, &limits, last_words))),
+            Err(_) => Err(Error::failed(format!(
+                "it ran past its time limit of {}; raise `limits.timeout` if it needs longer",
+                humantime::format_duration(limits.timeout)
+            ))),
+        };
+        let questions = std::mem::take(&mut state.conversation.open);
+        (result, Trace { questions, ..std::mem::take(&mut state.trace) })
+    }
+}
+
+fn flatten<T>((result, trace): Outcome<Result<T>>) -> Outcome<T> {
+    let bounded = |error: Error| Error::new(error.kind, shorten(&error.message, 4 << 10));
+    (result.and_then(|result| result.map_err(bounded)), trace)
+}
+
+/// Most calls end within microseconds, sooner than another thread could wake. So a call starts
+/// where it is, and moves to the workers when it first waits or has used up its ticks.
+async fn without_blocking<T: Send + 'static>(lane: Arc<Lane>, call: impl Future<Output = T> + Send + 'static) -> T {
+    struct Slow(Arc<Lane>);
+    impl Drop for Slow {
+        fn drop(&mut self) {
+            self.0.slow_calls.fetch_sub(1, Relaxed);
+        }
+    }
+    let mut call = Box::pin(tokio::task::coop::unconstrained(call));
+    // While a pack has a slow call, its next ones may well be slow too.
+    if lane.slow_calls.load(Relaxed) == 0
+        && let Some(result) = call.as_mut().now_or_never()
+    {
+        return result;
+    }
+    lane.slow_calls.fetch_add(1, Relaxed);
+    let _slow = Slow(lane);
+    workers::run(call).await
+}
+
+/// Why a guest was stopped, in the user's terms.
+fn explain(error: &wasmtime::Error, limits: &Limits, last_words: Option<String>) -> String {
+    if let Some(Exceeded(message)) = error.downcast_ref() {
+        return message.clone();
+    }
+    let cause = format!("{error:#}");
+    if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) || cause.contains("handle limit") {
+        return format!("it holds more than {MAX_HANDLES} handles at once, which is a bug in the pack");
+    }
+    if cause.contains("too much data is being copied") {
+        let limit = ByteSize(limits.output);
+        return format!("it handed the host more than {limit} at once; raise `limits.output` to allow that");
+    }
+    let cause = match (error.downcast_ref(), last_words) {
+        (Some(Trap::StackOverflow), _) => "stack overflow".into(),
+        (_, Some(words)) => words,
+        _ => one_line(&shorten(&cause, 300)).into_owned(),
+    };
+    format!("it crashed ({cause}); report this to the pack's author")
+}

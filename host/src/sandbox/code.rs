@@ -1,0 +1,154 @@
+//! From a component's bytes to linked native code, once for all packs that have those bytes.
+
+use std::fs::TryLockError;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::OnceCell;
+use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
+
+use super::engine::Runtime;
+use super::state::State;
+use super::{Sandbox, compiler};
+use crate::config::Limits;
+use crate::digest::Digest;
+use crate::text::{one_line, shorten};
+use crate::workers;
+
+pub struct Code {
+    pub digest: Digest,
+    sandbox: Arc<Sandbox>,
+    /// A component inside this binary, which is loaded only when something calls it.
+    embedded: Option<&'static [u8]>,
+    program: OnceCell<Program>,
+}
+
+pub(super) struct Program {
+    pub pre: InstancePre<State>,
+    pub describe: ComponentExportIndex,
+    pub render: ComponentExportIndex,
+    pub complete: ComponentExportIndex,
+    pub describe_file: Option<ComponentExportIndex>,
+}
+
+impl Sandbox {
+    pub fn embedded(self: &Arc<Self>, wasm: &'static [u8], digest: Digest) -> Arc<Code> {
+        self.shared(digest, Some(wasm))
+    }
+
+    /// Compiles a pack's component, unless the cache has it.
+    pub async fn load(self: &Arc<Self>, wasm: &[u8], digest: Digest, limit: Duration) -> Result<Arc<Code>, String> {
+        let code = self.shared(digest, None);
+        code.program.get_or_try_init(|| code.build(wasm, limit)).await?;
+        Ok(code)
+    }
+
+    fn shared(self: &Arc<Self>, digest: Digest, embedded: Option<&'static [u8]>) -> Arc<Code> {
+        let mut codes = self.codes.lock().unwrap();
+        codes.get(&digest).and_then(|code| code.upgrade()).unwrap_or_else(|| {
+            codes.retain(|_, code| code.strong_count() > 0);
+            let code = Arc::new(Code { digest, sandbox: self.clone(), embedded, program: OnceCell::new() });
+            codes.insert(digest, Arc::downgrade(&code));
+            code
+        })
+    }
+}
+
+impl Code {
+    pub(super) fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
+    /// Makes sure that the next call need not wait for the compiler.
+    pub async fn prepare(self: &Arc<Self>) -> Result<(), String> {
+        self.program().await.map(drop)
+    }
+
+    pub(super) async fn program(self: &Arc<Self>) -> Result<&Program, String> {
+        if let (None, Some(wasm)) = (self.program.get(), self.embedded) {
+            let code = self.clone();
+            // Spawned, so that a cancelled request does not throw the compiler's work away.
+            let loading = workers::spawn(async move {
+                code.program.get_or_try_init(|| code.build(wasm, Limits::DEFAULT.compile_timeout)).await.map(drop)
+            });
+            loading.await.map_err(|failure| failure.to_string())??;
+        }
+        Ok(self.program.get().expect("code is handed out loaded or embedded"))
+    }
+
+    async fn build(&self, wasm: &[u8], limit: Duration) -> Result<Program, String> {
+        let runtime = self.sandbox.runtime()?;
+        let component = self.component(runtime, wasm, limit).await?;
+        link(runtime, &component).map_err(|error| {
+            format!(
+                "the component does not fit this prompthost: {}; \
+                 a pack may import only `prompthost:pack` and WASI 0.2 without HTTP, and may need a newer prompthost",
+                one_line(&shorten(&format!("{error:#}"), 500))
+            )
+        })
+    }
+
+    async fn component(&self, runtime: &Runtime, wasm: &[u8], limit: Duration) -> Result<Component, String> {
+        let cache = &self.sandbox.cache;
+        let mut compiler_settings = DefaultHasher::new();
+        runtime.engine.precompile_compatibility_hash().hash(&mut compiler_settings);
+        let name = format!("{}-{:016x}.native", self.digest, compiler_settings.finish());
+        let cached = || {
+            let path = cache.verified(&name)?;
+            // SAFETY: the entry is our compiler's output for these bytes and settings, in a folder that
+            // only this user can write to. Its checksum holds, and entries are never changed in place.
+            unsafe { Component::deserialize_file(&runtime.engine, path) }.ok()
+        };
+        if let Some(component) = cached() {
+            return Ok(component);
+        }
+        let _lock = wait_for_other_processes(cache.lock_file(&name), limit).await;
+        if let Some(component) = cached() {
+            return Ok(component);
+        }
+        let failure_name = format!("{name}-{}.failed", limit.as_millis());
+        if let Some(message) = cache.read(&failure_name) {
+            return Err(String::from_utf8_lossy(&message).into_owned());
+        }
+        tracing::debug!(bytes = wasm.len(), "compiling a component");
+        let native = compiler::compile(wasm, runtime.layout, limit).await.map_err(|failure| {
+            if failure.is_lasting && self.embedded.is_none() {
+                cache.write(&failure_name, failure.message.as_bytes());
+            }
+            failure.message
+        })?;
+        cache.prune();
+        cache.write(&name, &native);
+        // SAFETY: `native` has just come from our own compiler process.
+        let from_memory = || unsafe { Component::deserialize(&runtime.engine, &native) };
+        cached().map_or_else(from_memory, Ok).map_err(|error| {
+            let cause = format!("{error:#}");
+            format!("the component is beyond the sandbox's limits: {}", one_line(&shorten(&cause, 500)))
+        })
+    }
+}
+
+/// Holds `file` locked once no other process does, or gives up waiting after `limit`.
+async fn wait_for_other_processes(file: Option<std::fs::File>, limit: Duration) -> Option<std::fs::File> {
+    let (file, start) = (file?, Instant::now());
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < limit {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    Some(file)
+}
+
+fn link(runtime: &Runtime, component: &Component) -> wasmtime::Result<Program> {
+    let export = |interface: &str, function: &str| {
+        let index = component.get_export_index(None, format!("prompthost:pack/{interface}@1.0.0").as_str());
+        let index = index.and_then(|index| component.get_export_index(Some(&index), function));
+        index.ok_or_else(|| wasmtime::format_err!("it does not export `{function}`"))
+    };
+    Ok(Program {
+        pre: runtime.link(component)?,
+        describe: export("prompts", "describe")?,
+        render: export("prompts", "render")?,
+        complete: export("prompts", "complete")?,
+        describe_file: export("prompt-files", "describe-file").ok(),
+    })
+}

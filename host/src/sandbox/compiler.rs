@@ -1,0 +1,83 @@
+//! Compiles in a child process, as Cranelift itself can be neither stopped nor capped.
+
+use std::io::{Read, Write};
+use std::process::Stdio;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use tokio::io::AsyncWriteExt;
+use tokio::sync::Semaphore;
+
+use super::engine::{self, Layout};
+use crate::platform;
+use crate::text::{one_line, shorten};
+
+/// The hidden subcommand that the child runs.
+pub const COMMAND: &str = "compile-component";
+
+const MEMORY_BYTES: u64 = 4 << 30;
+const MAX_NATIVE_BYTES: usize = 1 << 30;
+
+static RUNNING: Semaphore = Semaphore::const_new(4);
+
+pub struct Failure {
+    pub message: String,
+    /// Whether trying again would only fail again.
+    pub is_lasting: bool,
+}
+
+/// Native code for the component `wasm`.
+pub(super) async fn compile(wasm: &[u8], layout: Layout, limit: Duration) -> Result<Vec<u8>, Failure> {
+    let _turn = RUNNING.acquire().await;
+    let run = async {
+        let layout = layout.to_possible_value().expect("no layout is skipped");
+        let mut command = tokio::process::Command::new(platform::own_executable()?);
+        command.args([COMMAND, layout.get_name(), &limit.as_secs().to_string()]).kill_on_drop(true);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        // The child reads all its input before it writes. If it dies first, its status says why.
+        let _ = child.stdin.take().expect("stdin is piped").write_all(wasm).await;
+        child.wait_with_output().await
+    };
+    let (message, is_lasting) = match tokio::time::timeout(limit, run).await {
+        Ok(Ok(output)) if output.status.success() => return Ok(output.stdout),
+        Ok(Ok(output)) if output.status.code() == Some(1) => {
+            let cause = String::from_utf8_lossy(&output.stderr);
+            let cause = one_line(&shorten(cause.trim().trim_start_matches("error: "), 500)).into_owned();
+            (format!("the component is not valid: {cause}"), true)
+        }
+        Ok(Ok(output)) => (
+            format!("the compiler stopped ({}); the component may need more than its 4 GiB of memory", output.status),
+            !platform::was_killed_from_outside(output.status) && layout == Layout::Guarded,
+        ),
+        Ok(Err(error)) => (format!("the compiler cannot be started: {error}"), false),
+        Err(_) => {
+            let limit = humantime::format_duration(limit);
+            (format!("compiling took more than {limit}; raise `limits.compile_timeout` if you trust the pack"), true)
+        }
+    };
+    Err(Failure { message, is_lasting })
+}
+
+#[derive(clap::Args)]
+pub struct Child {
+    layout: Layout,
+    seconds: u64,
+}
+
+impl Child {
+    /// Reads a component from stdin and writes its native code to stdout.
+    pub fn run(self) -> anyhow::Result<()> {
+        // The parent's limit comes first. This one ends a child whose parent was killed.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
+        platform::restrain_this_process(MEMORY_BYTES, Duration::from_secs((self.seconds + 2) * cores));
+        let mut wasm = Vec::new();
+        std::io::stdin().read_to_end(&mut wasm)?;
+        let engine = wasmtime::Engine::new(&engine::config(self.layout));
+        let native = engine.and_then(|engine| engine.precompile_component(&wasm));
+        let native = native.map_err(|error| anyhow::anyhow!("{error:#}"))?;
+        anyhow::ensure!(native.len() <= MAX_NATIVE_BYTES, "it compiles to more than 1 GiB");
+        let mut stdout = std::io::stdout();
+        stdout.write_all(&native)?;
+        Ok(stdout.flush()?)
+    }
+}

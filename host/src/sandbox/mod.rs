@@ -1,0 +1,71 @@
+//! Runs packs: each call in a fresh instance, within its limits, with only what it was granted.
+
+mod cache;
+mod call;
+mod code;
+pub mod compiler;
+mod engine;
+mod imports;
+mod state;
+mod ticker;
+mod trace;
+mod wasi;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+pub use cache::Cache;
+pub use call::Call;
+pub use code::Code;
+use tokio::sync::Semaphore;
+pub use trace::Access;
+
+use crate::capabilities::Grants;
+use crate::config::Limits;
+use crate::digest::Digest;
+
+/// Calls that may run at once. Further ones queue, and their time starts when they do.
+const SLOTS: u32 = 64;
+/// How many of those one pack may hold, so that it cannot starve the others.
+const SLOTS_PER_PACK: usize = 16;
+
+pub struct Sandbox {
+    pub cache: Cache,
+    /// Built at first use: listing prompts from the cache needs none of it.
+    runtime: OnceLock<Result<engine::Runtime, String>>,
+    slots: Semaphore,
+    codes: Mutex<HashMap<Digest, Weak<Code>>>,
+}
+
+impl Sandbox {
+    pub fn new(cache: Cache) -> Arc<Self> {
+        let slots = Semaphore::new(SLOTS as usize);
+        Arc::new(Self { cache, runtime: OnceLock::new(), slots, codes: Mutex::default() })
+    }
+
+    fn runtime(&self) -> Result<&engine::Runtime, String> {
+        self.runtime.get_or_init(engine::Runtime::new).as_ref().map_err(Clone::clone)
+    }
+}
+
+/// A pack as the sandbox knows it.
+pub struct Tenant {
+    pub name: String,
+    pub grants: Arc<Grants>,
+    pub limits: Limits,
+    pub settings: BTreeMap<String, String>,
+    pub lane: Arc<Lane>,
+}
+
+/// A pack's share of the sandbox, which it keeps across reloads.
+pub struct Lane {
+    slots: Semaphore,
+    slow_calls: AtomicUsize,
+}
+
+impl Default for Lane {
+    fn default() -> Self {
+        Self { slots: Semaphore::new(SLOTS_PER_PACK), slow_calls: AtomicUsize::new(0) }
+    }
+}

@@ -1,0 +1,47 @@
+//! What a call leaves behind besides its result.
+
+use crate::capabilities::Capability;
+use crate::capabilities::assets::Observed;
+use crate::capabilities::client::Questions;
+use crate::contract::{ErrorKind, Result};
+use crate::text::shorten;
+
+/// How many accesses are kept for the log, of those that worked and again of those that did not.
+const MAX_ACCESSES: usize = 16;
+
+#[derive(Default)]
+pub struct Trace {
+    pub observed: Observed,
+    pub questions: Questions,
+    pub accesses: Vec<Access>,
+    pub unlisted_accesses: usize,
+}
+
+/// One use of a capability.
+#[derive(PartialEq)]
+pub struct Access {
+    pub capability: Capability,
+    pub label: String,
+    /// The path, table or query; empty for the label as a whole.
+    pub target: String,
+    pub failure: Option<ErrorKind>,
+}
+
+impl Trace {
+    pub(super) fn note<T>(&mut self, capability: Capability, label: &str, target: &str, result: &Result<T>) {
+        let failure = result.as_ref().err().map(|error| error.kind);
+        if !matches!(failure, None | Some(ErrorKind::Denied | ErrorKind::Unavailable)) {
+            return;
+        }
+        let (label, target) = (shorten(label, 64).into(), shorten(target, 200).into());
+        let access = Access { capability, label, target, failure };
+        if self.accesses.contains(&access) {
+            return;
+        }
+        if self.accesses.iter().filter(|other| other.failure == failure).count() < MAX_ACCESSES {
+            self.accesses.push(access);
+        } else {
+            self.unlisted_accesses += 1;
+        }
+    }
+}
