@@ -1,0 +1,26 @@
+//! Text layouts for what the host returns. Each says so when a cap left something out, and no
+//! value can add a line or a column to one. None ends in a line break, except a diff.
+
+mod code;
+mod git;
+mod table;
+mod tree;
+
+pub use code::{fence, fence_as, fence_for, fence_parts, language_of, mime_type};
+pub use git::{log, patch, status};
+pub(crate) use table::identifier;
+pub use table::{cell, columns, rows};
+pub use tree::{size, tree};
+
+/// `text` with its line breaks and other control characters written as escapes, such as `\n`.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
+        }
+    }
+    line
+}

@@ -1,0 +1,75 @@
+//! The import `files`, in memory. `wit/host.wit` documents each function.
+
+use std::collections::BTreeMap;
+
+use super::{Files, STATE};
+pub use crate::wit::bindings::prompthost::pack::files::{Entry, Listing};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub struct Folder(pub(super) Files);
+
+pub fn open(label: &str) -> Result<Folder> {
+    let files = STATE.with_borrow(|state| state.folders.get(label).cloned());
+    files
+        .map(Folder)
+        .ok_or_else(|| Error::denied(format!("no folder `{label}`; add one with `Host::file_in`")))
+}
+
+impl Folder {
+    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
+        self.0.get(path).cloned().ok_or_else(|| missing(path))
+    }
+
+    pub fn read_text(&self, path: &str) -> Result<String> {
+        let text = String::from_utf8(self.read(path)?).ok().filter(|text| !text.contains('\0'));
+        text.ok_or_else(|| Error::invalid_argument(format!("`{path}` is not text")))
+    }
+
+    pub fn stat(&self, path: &str) -> Result<Entry> {
+        self.entries().remove(path).ok_or_else(|| missing(path))
+    }
+
+    pub fn children(&self, path: &str) -> Result<Listing> {
+        self.walk(path, 1, u32::MAX)
+    }
+
+    pub fn walk(&self, path: &str, depth: u32, limit: u32) -> Result<Listing> {
+        self.stat(path)?;
+        let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let is_below = |rest: &str| !rest.is_empty() && rest.split('/').count() <= depth as usize;
+        Ok(self.list(limit, |entry| entry.path.strip_prefix(&prefix).is_some_and(is_below)))
+    }
+
+    pub fn glob(&self, pattern: &str, limit: u32) -> Result<Listing> {
+        let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
+        let matcher = glob.map_err(|error| Error::invalid_argument(error.to_string()))?.compile_matcher();
+        Ok(self.list(limit, |entry| !entry.is_folder && matcher.is_match(&entry.path)))
+    }
+
+    fn list(&self, limit: u32, is_wanted: impl Fn(&Entry) -> bool) -> Listing {
+        let mut entries: Vec<_> = self.entries().into_values().filter(is_wanted).collect();
+        let truncated = entries.len() > limit as usize;
+        entries.sort_by_key(|entry| entry.path.matches('/').count());
+        entries.truncate(limit as usize);
+        entries.sort_by(|left, right| left.path.cmp(&right.path));
+        Listing { entries, truncated }
+    }
+
+    /// The files, and the folders that their paths imply.
+    fn entries(&self) -> BTreeMap<&str, Entry> {
+        let mut entries = BTreeMap::new();
+        for (path, contents) in &self.0 {
+            for folder in path.match_indices('/').map(|(end, _)| &path[..end]).chain([""]) {
+                entries.insert(folder, Entry { path: folder.into(), is_folder: true, size: 0 });
+            }
+            let size = contents.len() as u64;
+            entries.insert(path.as_str(), Entry { path: path.clone(), is_folder: false, size });
+        }
+        entries
+    }
+}
+
+fn missing(path: &str) -> Error {
+    Error::not_found(format!("`{path}` does not exist"))
+}
