@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::path::{self, Kind, fold, is_within};
 use super::rules::Refusal;
-use super::{Private, Rules};
+use super::{Private, Rules, secrets};
 use crate::contract::{Error, Result};
 use crate::text::quote;
 
-/// Everything that hides paths below one root. It judges names and opens nothing.
+/// Everything that hides paths below one root. It opens nothing.
 pub struct Gate {
     root: PathBuf,
     table: Arc<str>,
@@ -49,7 +49,26 @@ impl Gate {
 
     /// Checks `real`, which links led to from `asked`.
     pub(super) fn check_resolved(&self, asked: &str, real: &str, kind: Kind) -> Result<()> {
-        let Some(refusal) = self.refusal(real, kind) else { return Ok(()) };
+        self.refusal(real, kind).map_or(Ok(()), |refusal| Err(self.denial(asked, real, kind, refusal)))
+    }
+
+    /// Checks what only the contents of the file at `real` can tell.
+    pub fn check_contents(&self, asked: &str, real: &str, contents: &[u8]) -> Result<()> {
+        if secrets::is_private_key(contents) && !self.rules.names(real) {
+            return Err(self.denial(asked, real, Kind::File, Refusal::Key));
+        }
+        Ok(())
+    }
+
+    /// Checks what only the open file can tell.
+    pub(super) fn check_identity(&self, path: &str, file: &std::fs::Metadata) -> Result<()> {
+        if self.private.is_hard_linked(file) {
+            return Err(self.denial(path, path, Kind::File, Refusal::Private));
+        }
+        Ok(())
+    }
+
+    fn denial(&self, asked: &str, real: &str, kind: Kind, refusal: Refusal<'_>) -> Error {
         let subject = if asked == real {
             quote(asked)
         } else {
@@ -61,19 +80,11 @@ impl Gate {
             Refusal::Denied(pattern) => {
                 format!("to show it, take {} out of `deny` in `{table}`", quote(pattern))
             }
-            Refusal::Secret | Refusal::NotAllowed => {
+            Refusal::Secret | Refusal::Key | Refusal::NotAllowed => {
                 format!("to show it, set `{}` in `{table}`", self.rules.allow_line(real, kind))
             }
         };
-        Err(Error::denied(format!("{subject} {}; {cure}", refusal.reason())))
-    }
-
-    /// Checks what only the open file can tell.
-    pub(super) fn check_identity(&self, path: &str, file: &std::fs::Metadata) -> Result<()> {
-        if self.private.is_hard_linked(file) {
-            return Err(Error::denied(format!("{} {}", quote(path), Refusal::Private.reason())));
-        }
-        Ok(())
+        Error::denied(format!("{subject} {}; {cure}", refusal.reason()))
     }
 
     pub(super) fn refusal(&self, path: &str, kind: Kind) -> Option<Refusal<'_>> {
@@ -96,6 +107,7 @@ impl Refusal<'_> {
         match self {
             Self::Private => "is hidden as one of prompthost's own files",
             Self::Secret => "is hidden because it may hold secrets",
+            Self::Key => "is hidden because it holds a private key",
             Self::Denied(_) => "is denied by the grant",
             Self::NotAllowed => "is not among the granted paths",
         }

@@ -10,6 +10,7 @@ mod resolve;
 mod rules;
 mod scan;
 mod secrets;
+mod system;
 mod traverse;
 
 use std::borrow::Cow;
@@ -30,6 +31,7 @@ use crate::contract::files::Entry;
 use crate::contract::{Error, Result};
 use crate::text::{self, quote};
 use open::OpenFile;
+use resolve::Hint;
 
 /// The most that one read returns.
 pub const MAX_READ: u64 = 16 << 20;
@@ -84,7 +86,7 @@ impl Folder {
         if !self.gate.permits(&path, Kind::Folder) {
             self.gate.check(&path, Kind::File)?;
         }
-        let place = self.locate(&path, Kind::File)?;
+        let place = self.locate(&path, Kind::File, Hint::None)?;
         Ok(entry(path.into_owned(), &place.metadata))
     }
 
@@ -102,25 +104,27 @@ impl Folder {
             return Ok(Some(target.into_os_string().into_encoded_bytes()));
         }
         let file = OpenFile::within(&parent, name).map_err(|error| unreadable(path, &error))?;
-        self.contents(path, file, limit)
+        self.contents(path, path, file, limit)
     }
 
     fn read_up_to(&self, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
         self.gate.check(path, Kind::File)?;
         if let Some(file) = OpenFile::without_links(&self.top, path) {
-            return self.contents(path, file, limit);
+            return self.contents(path, path, file, limit);
         }
-        let place = self.locate(path, Kind::File)?;
+        let place = self.locate(path, Kind::File, Hint::NearName)?;
         if place.metadata.is_dir() {
             return Err(is_a_folder(path));
         }
         let file = OpenFile::within(&place.parent, &place.name).map_err(|error| unreadable(path, &error))?;
-        self.contents(path, file, limit)
+        self.contents(path, &place.real, file, limit)
     }
 
-    fn contents(&self, path: &str, file: OpenFile, limit: u64) -> Result<Option<Vec<u8>>> {
+    fn contents(&self, path: &str, real: &str, file: OpenFile, limit: u64) -> Result<Option<Vec<u8>>> {
         self.gate.check_identity(path, &file.metadata)?;
-        file.read(limit).map_err(|error| unreadable(path, &error))
+        let bytes = file.read(limit).map_err(|error| unreadable(path, &error))?;
+        self.gate.check_contents(path, real, bytes.as_deref().unwrap_or_default())?;
+        Ok(bytes)
     }
 }
 

@@ -1,10 +1,14 @@
 //! Opens files and folders through a handle, never following a link.
 
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
+
+use super::path::Kind;
+use super::system;
 
 /// A file that was found to be regular after it was opened.
 pub struct OpenFile {
@@ -22,7 +26,7 @@ impl OpenFile {
 
     /// The shortcut for a plain path to a regular file with no link along it.
     pub fn without_links(top: &Dir, path: &str) -> Option<Self> {
-        Self::regular(in_one_call(top, path, false)?).ok()
+        Self::regular(system::open_file(top, path)?).ok()
     }
 
     fn regular(file: File) -> io::Result<Self> {
@@ -49,23 +53,24 @@ impl OpenFile {
 
 /// Opens the folder at a plain path, and fails if there is a link along it.
 pub fn folder_below(top: &Dir, path: &str) -> io::Result<Dir> {
-    if let Some(folder) = in_one_call(top, path, true) {
-        return Ok(Dir::from_std_file(folder));
-    }
     let mut names = path.split('/').filter(|name| !name.is_empty());
     names.try_fold(top.try_clone()?, |folder, name| folder.open_dir_nofollow(name))
 }
 
-/// `None` for any failure, such as a kernel without `openat2`: the portable way then tells why.
-#[cfg(target_os = "linux")]
-fn in_one_call(top: &Dir, path: &str, is_folder: bool) -> Option<File> {
-    use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
-    let how = if is_folder { OFlags::PATH | OFlags::DIRECTORY } else { OFlags::NONBLOCK | OFlags::NOCTTY };
-    let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
-    openat2(top, path, how | OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty(), resolve).ok().map(File::from)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn in_one_call(_top: &Dir, _path: &str, _is_folder: bool) -> Option<File> {
-    None
+/// Opens the folder at a plain path with no link along it, and calls `visit` with each name in
+/// it. The kind is absent for a link or a special file, and where the file system does not tell.
+pub fn list(
+    top: &Dir,
+    path: &str,
+    mut visit: impl FnMut(&OsStr, Option<Kind>) -> io::Result<()>,
+) -> io::Result<Dir> {
+    if let Some(folder) = system::list(top, path, &mut visit)? {
+        return Ok(folder);
+    }
+    let folder = folder_below(top, path)?;
+    for entry in folder.entries()? {
+        let entry = entry?;
+        visit(&entry.file_name(), entry.file_type().ok().and_then(Kind::of))?;
+    }
+    Ok(folder)
 }

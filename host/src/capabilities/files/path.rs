@@ -1,7 +1,10 @@
 //! Paths as people type them, and the plain form that everything else works with.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::Path;
+
+use cap_std::fs::FileType;
 
 use crate::contract::{Error, Result};
 use crate::text::quote;
@@ -13,6 +16,18 @@ const MAX_PATH_BYTES: usize = 4096;
 pub enum Kind {
     File,
     Folder,
+}
+
+impl Kind {
+    /// `None` for a link, pipe, socket or device.
+    pub fn of(file_type: FileType) -> Option<Self> {
+        if file_type.is_dir() { Some(Self::Folder) } else { file_type.is_file().then_some(Self::File) }
+    }
+}
+
+/// The name of a folder's entry, unless no path could name it.
+pub fn plain_name(name: &OsStr) -> Option<&str> {
+    name.to_str().filter(|name| !name.contains('\\') && !is_alias(name))
 }
 
 /// Whether `path` is names with one `/` between them, none of which is `.` or `..`.
@@ -92,12 +107,15 @@ pub fn shown(path: &str) -> String {
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         // By way of upper case, so that `ſ` is `s`. HFS+ skips the invisible characters.
-        let counts = |c: &char| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-        let letters = text.chars().filter(counts).flat_map(char::to_uppercase);
+        let letters = text.chars().filter(|c| !is_invisible(*c)).flat_map(char::to_uppercase);
         Cow::Owned(letters.flat_map(char::to_lowercase).collect())
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()
     } else {
         text.into()
     }
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}')
 }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::path::fold;
+use super::system;
 
 /// Links on the way to a private file may be made or changed while the server runs.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(1);
@@ -39,16 +40,8 @@ impl Private {
     }
 
     /// Whether an open file is a private one under another name.
-    #[cfg(unix)]
     pub(super) fn is_hard_linked(&self, file: &std::fs::Metadata) -> bool {
-        use std::os::unix::fs::MetadataExt;
-        let is_same = |own: std::fs::Metadata| (own.dev(), own.ino()) == (file.dev(), file.ino());
-        file.nlink() > 1 && self.paths.iter().any(|path| path.metadata().is_ok_and(is_same))
-    }
-
-    #[cfg(not(unix))]
-    pub(super) fn is_hard_linked(&self, _file: &std::fs::Metadata) -> bool {
-        false
+        system::is_hard_link(file, &self.paths)
     }
 
     fn look_up(&self) -> Vec<PathBuf> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 
-use super::path::{Kind, is_plain, join, shown};
-use super::{Folder, unreadable};
+use super::path::{Kind, is_plain, join, plain_name, shown};
+use super::{Folder, open, unreadable};
 use crate::contract::{Error, Result};
 use crate::text::{nearest, quote};
 
@@ -33,12 +33,19 @@ impl Place {
     }
 }
 
+/// Whether to look for what was meant when a path is missing. That lists a folder, which is
+/// too dear for a pack that only asks which of several files are there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hint {
+    NearName,
+    None,
+}
+
 /// Where following a path ended.
 enum Stop {
     At(Place),
     /// The real folder `folder` has no `name`, which `rest` was to follow.
     Missing {
-        parent: Arc<Dir>,
         folder: String,
         name: String,
         rest: String,
@@ -48,17 +55,17 @@ enum Stop {
 impl Folder {
     /// What a plain path leads to, if both may be seen. A hidden path gives the same answer
     /// whether or not it exists: `wanted` says what to judge it as.
-    pub(super) fn locate(&self, path: &str, wanted: Kind) -> Result<Place> {
+    pub(super) fn locate(&self, path: &str, wanted: Kind, hint: Hint) -> Result<Place> {
         match self.follow(path)? {
             Stop::At(place) => match self.admit(path, &place) {
                 Err(_) if wanted == Kind::Folder && place.kind() == Kind::File => Err(missing(path, None)),
                 verdict => verdict.map(|()| place),
             },
-            Stop::Missing { parent, folder, name, rest } => {
+            Stop::Missing { folder, name, rest } => {
                 self.gate.check(path, wanted)?;
                 self.gate.check_resolved(path, &(join(&folder, &name) + &rest), wanted)?;
-                let near = self.near_name(&parent, &folder, &name).map(|near| join(&folder, &near) + &rest);
-                Err(missing(path, near))
+                let near = if hint == Hint::NearName { self.near_name(&folder, &name) } else { None };
+                Err(missing(path, near.map(|near| join(&folder, &near) + &rest)))
             }
         }
     }
@@ -135,21 +142,25 @@ impl Folder {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(failed(error)),
                 _ => {
                     let rest = pending.iter().rev().flat_map(|name| ["/", name.as_str()]).collect();
-                    return Ok(Stop::Missing { parent, folder, name, rest });
+                    return Ok(Stop::Missing { folder, name, rest });
                 }
             }
         }
     }
 
     /// The visible entry of the real folder `folder` that `name` is most likely a slip for.
-    fn near_name(&self, parent: &Dir, folder: &str, name: &str) -> Option<String> {
-        let entries = parent.entries().ok()?.map_while(io::Result::ok).take(MAX_NAMES_COMPARED);
-        let visible = entries.filter_map(|entry| {
-            let (found, kind) = (entry.file_name().into_string().ok()?, entry.file_type().ok()?);
-            let kind = if kind.is_dir() { Kind::Folder } else { kind.is_file().then_some(Kind::File)? };
-            (found != name && self.gate.permits(&join(folder, &found), kind)).then_some(found)
+    fn near_name(&self, folder: &str, name: &str) -> Option<String> {
+        let (mut names, mut count) = (Vec::new(), 0);
+        let _ = open::list(&self.top, folder, |found, kind| {
+            if let (Some(found), Some(kind)) = (plain_name(found), kind)
+                && found != name
+                && self.gate.permits(&join(folder, found), kind)
+            {
+                names.push(found.to_owned());
+            }
+            count += 1;
+            if count < MAX_NAMES_COMPARED { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
         });
-        let names: Vec<String> = visible.collect();
         nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
     }
 }

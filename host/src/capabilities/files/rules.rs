@@ -3,7 +3,7 @@
 use anyhow::{anyhow, bail};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::path::{Kind, fixed_part, fold, is_within};
+use super::path::{Kind, fixed_part, fold, is_within, split};
 use super::secrets;
 use crate::text::{one_line, quote};
 
@@ -18,6 +18,7 @@ pub struct Rules {
 pub enum Refusal<'a> {
     Private,
     Secret,
+    Key,
     Denied(&'a str),
     NotAllowed,
 }
@@ -64,6 +65,12 @@ impl Rules {
             return Some(Refusal::Secret);
         }
         (self.allow.is_some() && allowing.is_empty()).then_some(Refusal::NotAllowed)
+    }
+
+    /// Whether an `allow` pattern that matches the file at `path` spells out its name.
+    pub(super) fn names(&self, path: &str) -> bool {
+        let name = fold(split(path).1);
+        self.allow.iter().flat_map(|allow| allow.matching(path)).any(|pattern| pattern.spells_out(&name))
     }
 
     /// The config line that shows `path` as well as all that is shown now.

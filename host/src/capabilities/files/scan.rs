@@ -5,9 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use cap_std::fs::{DirEntry, Metadata};
 
-use super::path::{Kind, is_within, join};
-use super::traverse::name_of;
-use super::{Folder, open, unreadable};
+use super::path::{Kind, is_within, join, plain_name};
+use super::{Folder, open, system, unreadable};
 use crate::contract::{Error, Result};
 use crate::text::quote;
 
@@ -46,7 +45,7 @@ pub struct Stamp {
 impl Stamp {
     fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().map(|time| time.into_std());
-        Self { size: metadata.len(), modified, inode: inode_of(metadata) }
+        Self { size: metadata.len(), modified, inode: system::inode_of(metadata) }
     }
 
     /// Whether the file changed so lately that a further change might leave the stamp as it is.
@@ -54,18 +53,6 @@ impl Stamp {
         let mut times = self.modified.into_iter().chain(self.inode.map(|(_, changed)| changed));
         times.any(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < RECENT)
     }
-}
-
-#[cfg(unix)]
-fn inode_of(metadata: &Metadata) -> Option<(u64, SystemTime)> {
-    use cap_std::fs::MetadataExt;
-    let changed = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    Some((metadata.ino(), SystemTime::UNIX_EPOCH.checked_add(changed)?))
-}
-
-#[cfg(not(unix))]
-fn inode_of(_metadata: &Metadata) -> Option<(u64, SystemTime)> {
-    None
 }
 
 impl Folder {
@@ -117,11 +104,8 @@ impl Scanner<'_> {
     }
 
     fn visit(&mut self, folder: &str, real_folder: &str, entry: &DirEntry) -> Result<()> {
-        let name = name_of(entry);
-        let path = match &name {
-            Some(name) => join(folder, name),
-            None => join(folder, &entry.file_name().to_string_lossy()),
-        };
+        let name = entry.file_name();
+        let path = join(folder, &name.to_string_lossy());
         if (self.skip)(&path) {
             return Ok(());
         }
@@ -131,8 +115,8 @@ impl Scanner<'_> {
                 "the folder holds more than {MAX_ENTRIES} files and folders; keep prompts in a folder of their own"
             )));
         }
-        let examined = match name {
-            Some(name) => self.examine(&path, join(real_folder, &name), entry),
+        let examined = match plain_name(&name) {
+            Some(name) => self.examine(&path, join(real_folder, name), entry),
             None => {
                 Err(format!("{} has a name that is not UTF-8 or has a backslash; rename it", quote(&path)))
             }

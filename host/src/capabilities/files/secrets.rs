@@ -1,4 +1,6 @@
-//! The names under which people and tools keep secrets.
+//! The names under which people and tools keep secrets, and how a private key begins.
+
+use memchr::memmem::find;
 
 use super::path::Kind;
 
@@ -130,6 +132,14 @@ pub fn along(path: &str, kind: Kind) -> impl Iterator<Item = &str> {
         let is_file = kind == Kind::File && at == last;
         (is_secret_place(parent, original) || (is_file && is_secret_file(original))).then_some(name)
     })
+}
+
+/// Whether a file is nothing but a key, under whatever name. Source code that quotes one is not.
+pub fn is_private_key(contents: &[u8]) -> bool {
+    let start = contents[..contents.len().min(1024)].trim_ascii_start();
+    (start.starts_with(b"-----BEGIN ") && find(contents, b" PRIVATE KEY").is_some())
+        || start.starts_with(b"PuTTY-User-Key-File-")
+        || (start.starts_with(b"{") && find(start, br#""private_key": "-----BEGIN "#).is_some())
 }
 
 fn without_backup_marks(name: &str) -> &str {

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::io;
 use std::ops::ControlFlow;
 
-use cap_std::fs::{Dir, DirEntry, FileType, Metadata};
+use cap_std::fs::{Dir, Metadata};
 
 use super::ignores::{self, Ignores};
-use super::path::{Kind, is_plain, join};
+use super::path::{Kind, join, plain_name, split};
+use super::resolve::Hint;
 use super::{Folder, open, unreadable};
 use crate::capabilities::deadline::Deadline;
 use crate::contract::{Error, Result};
@@ -26,14 +27,14 @@ pub struct Route<'a> {
 pub struct Seen<'a> {
     pub path: &'a str,
     pub kind: Kind,
-    entry: &'a DirEntry,
+    parent: &'a Dir,
     link_target: Option<Metadata>,
 }
 
 impl Seen<'_> {
     /// Costs a system call. `None` if the entry has gone.
     pub fn metadata(self) -> Option<Metadata> {
-        self.link_target.or_else(|| self.entry.metadata().ok())
+        self.link_target.or_else(|| self.parent.symlink_metadata(split(self.path).1).ok())
     }
 }
 
@@ -43,6 +44,14 @@ struct Waiting {
     real: String,
     level: u32,
     ignores: Ignores,
+}
+
+/// What is of interest in one folder.
+struct Listed {
+    dir: Dir,
+    /// Sorted paths, each with its kind if the file system told that along with the name.
+    entries: Vec<(String, Option<Kind>)>,
+    has_gitignore: bool,
 }
 
 impl Folder {
@@ -58,8 +67,9 @@ impl Folder {
         let mut queue = VecDeque::from([self.start_of(&route)?]);
         let mut is_partial = false;
         while let Some(folder) = queue.pop_front().filter(|folder| folder.level < route.depth) {
+            let listed = self.list(&folder, &wanted, route.deadline);
             route.deadline.check()?;
-            let (dir, entries) = match self.list(&folder.real, route.deadline) {
+            let Listed { dir, entries, has_gitignore } = match listed {
                 Ok(listed) => listed,
                 Err(error) if folder.level == 0 => return Err(unreadable(&folder.path, &error)),
                 Err(_) => {
@@ -68,97 +78,88 @@ impl Folder {
                 }
             };
             let mut ignores = folder.ignores;
-            if route.honours_gitignore && entries.iter().any(|(name, _)| name == ignores::FILE_NAME) {
+            if route.honours_gitignore && has_gitignore {
                 ignores = ignores.and_in(&dir, &folder.real)?;
             }
-            for (at, (name, entry)) in entries.iter().enumerate() {
-                if at.is_multiple_of(256) {
-                    route.deadline.check()?;
-                }
-                let Ok(file_type) = type_of(entry) else { continue };
-                let path = join(&folder.path, name);
-                let (kind, link_target) = if file_type.is_dir() {
-                    (Kind::Folder, None)
-                } else if file_type.is_file() {
-                    (Kind::File, None)
-                } else if let Ok(place) = self.target_of(&path)
-                    && self.admit(&path, &place).is_ok()
-                {
-                    (place.kind(), Some(place.metadata))
-                } else {
-                    continue;
-                };
-                if !wanted(&path, kind) {
+            for (path, told) in entries {
+                route.deadline.check()?;
+                let Some((kind, link_target)) = self.identify(&dir, &path, told) else { continue };
+                let real = join(&folder.real, split(&path).1);
+                let is_real_folder = kind == Kind::Folder && link_target.is_none();
+                let is_shown = (told.is_some() || wanted(&path, kind))
+                    && self.gate.permits(&path, kind)
+                    && (real == path || self.gate.permits(&real, kind));
+                if !is_shown || ignores.cover(&real, is_real_folder) {
                     continue;
                 }
-                let real = join(&folder.real, name);
-                let is_shown =
-                    self.gate.permits(&path, kind) && (real == path || self.gate.permits(&real, kind));
-                if !is_shown || ignores.cover(&real, file_type.is_dir()) {
-                    continue;
-                }
-                if visit(Seen { path: &path, kind, entry, link_target }).is_break() {
+                if visit(Seen { path: &path, kind, parent: &dir, link_target }).is_break() {
                     return Ok(true);
                 }
-                if file_type.is_dir() {
-                    queue.push_back(Waiting {
-                        path,
-                        real,
-                        level: folder.level + 1,
-                        ignores: ignores.clone(),
-                    });
+                if is_real_folder {
+                    let (level, ignores) = (folder.level + 1, ignores.clone());
+                    queue.push_back(Waiting { path, real, level, ignores });
                 }
             }
         }
-        route.deadline.check()?;
         Ok(is_partial)
     }
 
     fn start_of(&self, route: &Route<'_>) -> Result<Waiting> {
         self.gate.check(route.start, Kind::Folder)?;
-        let place = self.locate(route.start, Kind::Folder)?;
+        let place = self.locate(route.start, Kind::Folder, Hint::NearName)?;
         if place.kind() == Kind::File {
             return Err(Error::invalid(format!("{} is a file; name a folder", quote(route.start))));
         }
-        let mut ignores = Ignores::default();
-        if route.honours_gitignore && !place.real.is_empty() {
-            let ends = std::iter::once(0).chain(place.real.match_indices('/').map(|(at, _)| at));
-            for above in ends.map(|end| &place.real[..end]) {
-                let dir =
-                    open::folder_below(&self.top, above).map_err(|error| unreadable(route.start, &error))?;
-                ignores = ignores.and_in(&dir, above)?;
-            }
-        }
+        let ignores =
+            if route.honours_gitignore { self.ignores_above(&place.real)? } else { Ignores::default() };
         Ok(Waiting { path: route.start.to_owned(), real: place.real, level: 0, ignores })
     }
 
-    /// The entries of a real folder that a path can name, sorted.
-    fn list(&self, real: &str, deadline: &Deadline) -> io::Result<(Dir, Vec<(String, DirEntry)>)> {
-        let dir = open::folder_below(&self.top, real)?;
-        let mut entries = Vec::new();
-        for (at, entry) in dir.entries()?.enumerate() {
-            if at % 1024 == 1023 && deadline.has_passed() {
+    fn ignores_above(&self, real: &str) -> Result<Ignores> {
+        let ends = std::iter::once(0).chain(real.match_indices('/').map(|(at, _)| at));
+        let mut folders = ends.filter(|_| !real.is_empty()).map(|end| &real[..end]);
+        folders.try_fold(Ignores::around(self.gate.root())?, |ignores, folder| {
+            let dir = open::folder_below(&self.top, folder).map_err(|error| unreadable(folder, &error))?;
+            ignores.and_in(&dir, folder)
+        })
+    }
+
+    /// A search wants few entries of many, so the others cost no allocation.
+    fn list(
+        &self,
+        folder: &Waiting,
+        wanted: impl Fn(&str, Kind) -> bool,
+        deadline: &Deadline,
+    ) -> io::Result<Listed> {
+        let (mut entries, mut has_gitignore, mut count) = (Vec::new(), false, 0_usize);
+        let mut path = join(&folder.path, "");
+        let folder_length = path.len();
+        let dir = open::list(&self.top, &folder.real, |name, kind| {
+            count += 1;
+            if count.is_multiple_of(1024) && deadline.has_passed() {
                 return Err(io::ErrorKind::TimedOut.into());
             }
-            let entry = entry?;
-            if let Some(name) = name_of(&entry) {
-                entries.push((name, entry));
+            if let Some(name) = plain_name(name) {
+                has_gitignore |= name == ignores::FILE_NAME;
+                path.truncate(folder_length);
+                path.push_str(name);
+                if kind.is_none_or(|kind| wanted(&path, kind)) {
+                    entries.push((path.clone(), kind));
+                }
             }
-        }
+            Ok(())
+        })?;
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok((dir, entries))
+        Ok(Listed { dir, entries, has_gitignore })
     }
-}
 
-/// An entry's name, unless no path could name it.
-pub fn name_of(entry: &DirEntry) -> Option<String> {
-    entry.file_name().into_string().ok().filter(|name| is_plain(name) && !name.contains('\\'))
-}
-
-/// Most file systems tell the type along with the name.
-fn type_of(entry: &DirEntry) -> io::Result<FileType> {
-    match entry.file_type()? {
-        known if known.is_file() || known.is_dir() || known.is_symlink() => Ok(known),
-        _ => Ok(entry.metadata()?.file_type()),
+    /// An entry's kind, and its target if it is a link. `None` if it leads to nothing that may be seen.
+    fn identify(&self, parent: &Dir, path: &str, told: Option<Kind>) -> Option<(Kind, Option<Metadata>)> {
+        let own = told.or_else(|| Kind::of(parent.symlink_metadata(split(path).1).ok()?.file_type()));
+        if let Some(kind) = own {
+            return Some((kind, None));
+        }
+        let place = self.target_of(path).ok().filter(|place| self.admit(path, place).is_ok())?;
+        Some((place.kind(), Some(place.metadata)))
     }
 }

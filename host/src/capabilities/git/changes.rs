@@ -1,15 +1,16 @@
-//! Which files differ between two states, and which of those the pack may see.
+//! Which files differ between two states.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use git2::{Delta, Diff, DiffFile, DiffFindOptions, DiffOptions, Index, IndexEntryExtendedFlag, Oid, Tree};
+use git2::{Delta, Diff, DiffFile, DiffFindOptions, DiffOptions, Index, IndexEntryExtendedFlag, Tree};
 
+use super::pair::{Pair, Version, Visible};
 use super::{Checkout, failure};
 use crate::capabilities::deadline::Deadline;
-use crate::capabilities::files::{Gate, Kind, is_plain};
+use crate::capabilities::files::is_plain;
 use crate::contract::Result;
-use crate::contract::git::{Change, ChangeKind, Comparison, WorkTree};
+use crate::contract::git::{Change, Comparison, WorkTree};
 
 pub const MAX_CHANGES: usize = 10_000;
 /// Finding edited renames compares each added file with each deleted one, and cannot be
@@ -19,52 +20,6 @@ const MAX_RENAME_BYTES: u64 = 128 << 20;
 const MAX_RENAME_SOURCES: usize = 5000;
 /// The index stage that holds our side of a conflict.
 const OURS: i32 = 2;
-
-/// One state of a file.
-#[derive(Clone, Copy)]
-pub struct Version {
-    /// `None`: what is in the working tree.
-    pub id: Option<Oid>,
-    pub mode: i32,
-}
-
-/// A file before and after.
-pub struct Pair {
-    pub path: String,
-    /// The path before a rename.
-    pub old_path: Option<String>,
-    pub old: Option<Version>,
-    pub new: Option<Version>,
-    status: Delta,
-}
-
-impl Pair {
-    pub fn kind(&self) -> ChangeKind {
-        match (self.status, self.old, self.new) {
-            (Delta::Conflicted, ..) => ChangeKind::Conflicted,
-            (Delta::Untracked, ..) => ChangeKind::Untracked,
-            (_, None, _) => ChangeKind::Added,
-            (_, _, None) => ChangeKind::Deleted,
-            _ if self.old_path.is_some() => ChangeKind::Renamed,
-            _ => ChangeKind::Modified,
-        }
-    }
-
-    pub fn into_change(self) -> Change {
-        Change { kind: self.kind(), path: self.path, old_path: self.old_path }
-    }
-
-    /// What is left of a rename whose new side has gone.
-    fn without_new(self) -> Self {
-        Self { path: self.old_path.unwrap_or(self.path), old_path: None, new: None, ..self }
-    }
-}
-
-/// Changes as the pack sees them: sorted, with paths relative to the project.
-pub struct Visible {
-    pub pairs: Vec<Pair>,
-    pub hidden: u32,
-}
 
 impl Checkout {
     pub(super) fn status(&self, deadline: &Deadline) -> Result<WorkTree> {
@@ -170,35 +125,6 @@ impl Checkout {
         }
         Ok(pairs_of(&diff))
     }
-
-    fn visible(&self, pairs: Vec<Pair>) -> Visible {
-        let inside = |path: &str| path.starts_with(&self.prefix);
-        let permits = |path: &str| match path.strip_prefix(&self.prefix) {
-            Some(relative) => shows(self.project.gate(), relative),
-            None => shows(&self.surroundings, path),
-        };
-        let mut visible = Visible { pairs: Vec::new(), hidden: 0 };
-        for pair in pairs {
-            let old_path = pair.old_path.as_deref().unwrap_or(&pair.path);
-            let is_permitted = permits(&pair.path) && pair.old_path.as_deref().is_none_or(permits);
-            let mut pair = match (inside(old_path), inside(&pair.path)) {
-                (false, false) => continue,
-                _ if !is_permitted => {
-                    visible.hidden += 1;
-                    continue;
-                }
-                (true, true) => pair,
-                (false, true) => Pair { old_path: None, old: None, ..pair },
-                (true, false) => pair.without_new(),
-            };
-            for path in std::iter::once(&mut pair.path).chain(&mut pair.old_path) {
-                path.drain(..self.prefix.len());
-            }
-            visible.pairs.push(pair);
-        }
-        visible.pairs.sort_by(|a, b| a.path.cmp(&b.path));
-        visible
-    }
 }
 
 fn options() -> DiffOptions {
@@ -206,12 +132,6 @@ fn options() -> DiffOptions {
     // Unless told not to, libgit2 writes fresh file times to the index.
     options.update_index(false).include_typechange(true);
     options
-}
-
-/// An untracked repository is listed as one folder, with a final `/`.
-fn shows(gate: &Gate, path: &str) -> bool {
-    let (path, kind) = path.strip_suffix('/').map_or((path, Kind::File), |folder| (folder, Kind::Folder));
-    is_plain(path) && gate.permits(path, kind)
 }
 
 /// A name that is not UTF-8 gets a NUL, so that it is not plain and counts as hidden.

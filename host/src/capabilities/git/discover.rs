@@ -104,12 +104,9 @@ fn check_stores(folder: &Path) -> Result<()> {
 }
 
 fn is_free_of_links(path: PathBuf, kind: fs::FileType) -> io::Result<bool> {
-    let mut pending = vec![(path, kind)];
+    let mut pending = Vec::from_iter((!kind.is_file()).then_some((path, kind)));
     while let Some((path, kind)) = pending.pop() {
         if !kind.is_dir() {
-            if kind.is_file() {
-                continue;
-            }
             return Ok(false);
         }
         let entries = match fs::read_dir(path) {
@@ -119,7 +116,8 @@ fn is_free_of_links(path: PathBuf, kind: fs::FileType) -> io::Result<bool> {
         };
         for entry in entries {
             let entry = entry?;
-            pending.push((entry.path(), entry.file_type()?));
+            let kind = entry.file_type()?;
+            pending.extend((!kind.is_file()).then(|| (entry.path(), kind)));
         }
     }
     Ok(true)

@@ -67,7 +67,7 @@ impl Checkout {
         match entry.kind() {
             Some(ObjectType::Tree) => Err(is_a_folder(&path)),
             Some(ObjectType::Blob) if entry.filemode() != i32::from(FileMode::Link) => {
-                self.blob(entry.id(), MAX_READ)?.ok_or_else(|| too_large(&path))
+                self.blob(&path, entry.id(), MAX_READ)?.ok_or_else(|| too_large(&path))
             }
             _ => {
                 Err(Error::invalid(format!("{} is a link or a submodule; name a regular file", quote(&path))))
@@ -75,13 +75,15 @@ impl Checkout {
         }
     }
 
-    /// A blob's bytes, or `None` if there are more than `limit`.
-    pub(super) fn blob(&self, id: Oid, limit: u64) -> Result<Option<Vec<u8>>> {
+    /// The bytes of a version of `path`, or `None` if there are more than `limit`.
+    pub(super) fn blob(&self, path: &str, id: Oid, limit: u64) -> Result<Option<Vec<u8>>> {
         let (size, _) = self.git.odb().map_err(failure)?.read_header(id).map_err(failure)?;
         if size as u64 > limit {
             return Ok(None);
         }
-        Ok(Some(self.git.find_blob(id).map_err(failure)?.content().to_vec()))
+        let blob = self.git.find_blob(id).map_err(failure)?;
+        self.project.gate().check_contents(path, path, blob.content())?;
+        Ok(Some(blob.content().to_vec()))
     }
 
     /// A merge counts only if it differs from every parent, as in `git log -- FOLDER`.

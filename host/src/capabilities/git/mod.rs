@@ -3,6 +3,7 @@
 mod changes;
 mod discover;
 mod history;
+mod pair;
 mod patch;
 mod revision;
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use git2::{AttrCheckFlags, AttrValue, DiffOptions, FileMode};
+use git2::{AttrCheckFlags, AttrValue, DiffOptions};
 
-use super::changes::{MAX_CHANGES, Pair, Version, Visible};
+use super::changes::MAX_CHANGES;
+use super::pair::{Pair, Version, Visible};
 use super::{Checkout, failure};
 use crate::capabilities::deadline::Deadline;
 use crate::contract::git::{ChangeKind, Comparison, Patch};
@@ -43,9 +44,8 @@ impl Checkout {
 
     /// `None` if the file turns out to be as it was.
     fn file_diff(&self, pair: &Pair) -> Result<Option<String>> {
-        let (old_name, new_name) =
-            (one_line(pair.old_path.as_deref().unwrap_or(&pair.path)), one_line(&pair.path));
-        let is_working = pair.new.is_some_and(|new| new.id.is_none());
+        let (old_name, new_name) = (one_line(pair.path_before()), one_line(&pair.path));
+        let is_working = pair.new.is_some_and(|new| new.id.is_none() && !new.is_submodule());
         if pair.kind() == ChangeKind::Conflicted && !is_working {
             return Ok(Some(format!("* Unmerged path {new_name}\n")));
         }
@@ -70,7 +70,8 @@ impl Checkout {
     }
 
     fn body(&self, pair: &Pair, is_working: bool, from: &str, to: &str) -> Result<String> {
-        let (Some(old), Some(mut new)) = (self.contents(pair, pair.old)?, self.contents(pair, pair.new)?)
+        let (Some(old), Some(mut new)) =
+            (self.contents(pair.path_before(), pair.old)?, self.contents(&pair.path, pair.new)?)
         else {
             return Ok(format!("Files {from} and {to} differ, and are over {} MiB\n", MAX_FILE_BYTES >> 20));
         };
@@ -88,14 +89,13 @@ impl Checkout {
     }
 
     /// `None` if the file is too large to compare.
-    fn contents(&self, pair: &Pair, version: Option<Version>) -> Result<Option<Vec<u8>>> {
-        match version {
-            None => Ok(Some(Vec::new())),
-            Some(Version { id: None, .. }) => self.project.read_unfollowed(&pair.path, MAX_FILE_BYTES),
-            Some(Version { id: Some(id), mode }) if mode == i32::from(FileMode::Commit) => {
-                Ok(Some(format!("Subproject commit {id}\n").into_bytes()))
-            }
-            Some(Version { id: Some(id), .. }) => self.blob(id, MAX_FILE_BYTES),
+    fn contents(&self, path: &str, version: Option<Version>) -> Result<Option<Vec<u8>>> {
+        let Some(version) = version else { return Ok(Some(Vec::new())) };
+        match version.id {
+            Some(id) if version.is_submodule() => Ok(Some(format!("Subproject commit {id}\n").into_bytes())),
+            Some(id) => self.blob(path, id, MAX_FILE_BYTES),
+            None if version.is_submodule() => Ok(Some(b"Subproject checkout\n".to_vec())),
+            None => self.project.read_unfollowed(path, MAX_FILE_BYTES),
         }
     }
 

@@ -35,7 +35,7 @@ impl Checkout {
         };
         // `:` reaches files, and `^{/` searches messages that the project's log may leave out.
         let is_refused = ["..", ":", "^{/", "\0"].iter().any(|mark| revision.contains(mark));
-        if is_refused || revision.starts_with('-') || revision.len() > MAX_REVISION_BYTES {
+        if is_refused || revision.len() > MAX_REVISION_BYTES {
             return Err(no_commit());
         }
         match self.git.revparse_single(revision) {

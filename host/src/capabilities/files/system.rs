@@ -1,0 +1,108 @@
+//! What only some systems offer. Each function has an answer for the others, which makes its
+//! caller go the portable way.
+
+#[cfg(not(target_os = "linux"))]
+pub use elsewhere::*;
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(not(unix))]
+pub use not_unix::*;
+#[cfg(unix)]
+pub use unix::*;
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::ffi::OsStr;
+    use std::fs::File;
+    use std::io;
+    use std::mem::MaybeUninit;
+    use std::os::unix::ffi::OsStrExt;
+
+    use cap_std::fs::Dir;
+    use rustix::fs::{FileType, Mode, OFlags, RawDir, ResolveFlags, openat2};
+
+    use super::super::path::Kind;
+
+    /// Opens a plain path that has no link along it in one call, and never waits. `None` for
+    /// any failure, such as a kernel without `openat2`.
+    pub fn open_file(top: &Dir, path: &str) -> Option<File> {
+        open(top, path, OFlags::NONBLOCK | OFlags::NOCTTY)
+    }
+
+    /// Lists a folder with half the system calls of cap-std, and no allocation.
+    pub fn list(
+        top: &Dir,
+        path: &str,
+        visit: &mut impl FnMut(&OsStr, Option<Kind>) -> io::Result<()>,
+    ) -> io::Result<Option<Dir>> {
+        let Some(folder) = open(top, if path.is_empty() { "." } else { path }, OFlags::DIRECTORY) else {
+            return Ok(None);
+        };
+        let mut buffer = [const { MaybeUninit::<u8>::uninit() }; 16 << 10];
+        let mut entries = RawDir::new(&folder, &mut buffer);
+        while let Some(entry) = entries.next() {
+            let entry = entry?;
+            let kind = match entry.file_type() {
+                FileType::RegularFile => Some(Kind::File),
+                FileType::Directory => Some(Kind::Folder),
+                _ => None,
+            };
+            match entry.file_name().to_bytes() {
+                b"." | b".." => {}
+                name => visit(OsStr::from_bytes(name), kind)?,
+            }
+        }
+        Ok(Some(Dir::from_std_file(folder)))
+    }
+
+    fn open(top: &Dir, path: &str, how: OFlags) -> Option<File> {
+        let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+        openat2(top, path, how | OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty(), resolve)
+            .ok()
+            .map(File::from)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod elsewhere {
+    use cap_std::fs::Dir;
+
+    pub fn open_file(_top: &Dir, _path: &str) -> Option<std::fs::File> {
+        None
+    }
+
+    pub fn list<F>(_top: &Dir, _path: &str, _visit: &mut F) -> std::io::Result<Option<Dir>> {
+        Ok(None)
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::path::PathBuf;
+    use std::time::{Duration, SystemTime};
+
+    /// A file's inode, and when that last changed.
+    pub fn inode_of(file: &cap_std::fs::Metadata) -> Option<(u64, SystemTime)> {
+        use cap_std::fs::MetadataExt;
+        let changed = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+        Some((file.ino(), SystemTime::UNIX_EPOCH.checked_add(changed)?))
+    }
+
+    /// Whether an open file is one of `paths` under another name.
+    pub fn is_hard_link(file: &std::fs::Metadata, paths: &[PathBuf]) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        let is_same = |other: std::fs::Metadata| (other.dev(), other.ino()) == (file.dev(), file.ino());
+        file.nlink() > 1 && paths.iter().any(|path| path.metadata().is_ok_and(is_same))
+    }
+}
+
+#[cfg(not(unix))]
+mod not_unix {
+    pub fn inode_of(_file: &cap_std::fs::Metadata) -> Option<(u64, std::time::SystemTime)> {
+        None
+    }
+
+    pub fn is_hard_link(_file: &std::fs::Metadata, _paths: &[std::path::PathBuf]) -> bool {
+        false
+    }
+}
