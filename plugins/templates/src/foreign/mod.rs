@@ -1,0 +1,73 @@
+//! Prompt files written for other tools: commands, skills, Copilot prompts and Gemini commands.
+//!
+//! None of them is a template. Each format's module splits a body into [`Piece`]s once, and
+//! rendering only joins those, so nothing that is inserted is ever scanned.
+
+mod command;
+mod copilot;
+mod draft;
+mod gemini;
+mod git;
+mod markdown;
+mod piece;
+mod positional;
+#[cfg(test)]
+mod properties;
+mod render;
+mod skill;
+mod words;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Described, Fault, common, front_matter};
+use draft::Draft;
+use piece::Piece;
+pub use render::render;
+
+/// All that rendering needs of a file.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Prepared {
+    body: Vec<Piece>,
+    /// The argument that holds whatever the user typed. [`Piece::Word`]s are taken from it.
+    free_argument: String,
+    /// Arguments that no placeholder shows. Their values follow the body.
+    appended: Vec<String>,
+    /// Paths of project files to attach.
+    mentions: Vec<Vec<Piece>>,
+    /// Paths of assets to link to.
+    links: Vec<String>,
+}
+
+/// Describes a `.md` or `.toml` file.
+pub fn describe(path: &str, name: &str, text: &str) -> Described<Prepared> {
+    let file_name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let described = if file_name.ends_with(".toml") {
+        gemini::describe(path, name, text)
+    } else {
+        describe_markdown(path, &file_name, name, text)
+    };
+    described.unwrap_or_else(|fault| Described::broken(path, fault))
+}
+
+fn describe_markdown(
+    path: &str,
+    file_name: &str,
+    name: &str,
+    text: &str,
+) -> Result<Described<Prepared>, Fault> {
+    let document = front_matter::split(text)?;
+    if let Some(reason) = common::switched_off(&document) {
+        return Ok(Described { prompt: None, problems: vec![reason] });
+    }
+    let mut draft = Draft::new(document.body, document.body_line..=u32::MAX, "arguments")?;
+    draft.take_front_matter(&document);
+    if file_name.ends_with(".prompt.md") {
+        copilot::read(&mut draft);
+    } else {
+        command::read(&mut draft, &document)?;
+    }
+    if file_name == "skill.md" {
+        draft.prepared.links = skill::other_files(path);
+    }
+    Ok(draft.finish(path, name))
+}
