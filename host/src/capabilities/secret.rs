@@ -1,6 +1,6 @@
 //! A value that the config gives or points to. It is read at each use, so it can be rotated.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::contract::{Error, Result};
 use crate::text;
@@ -18,29 +18,9 @@ impl Secret {
     /// The value, without the white space around it. `table` is the config table that names it.
     pub fn read(&self, table: &str) -> Result<String> {
         let value = match self {
-            Self::Value(value) => return Ok(value.trim().into()),
-            Self::Variable(name) => std::env::var(name).ok().filter(|value| !value.trim().is_empty()).ok_or_else(|| {
-                Error::unavailable(format!(
-                    "the variable {} that {table} names is not set; set it where the client starts prompthost",
-                    text::quote(name)
-                ))
-            })?,
-            Self::File(path) => {
-                let name = text::quote(&path.file_name().unwrap_or_default().to_string_lossy());
-                let unusable = |why: &str| Error::unavailable(format!("the file {name} that {table} names {why}"));
-                let unreadable =
-                    |error: std::io::Error| unusable(&format!("cannot be read ({}); check its path", error.kind()));
-                let metadata = std::fs::metadata(path).map_err(unreadable)?;
-                if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-                    return Err(unusable("is no regular file of 64 KiB at most; name one that holds only the value"));
-                }
-                let bytes = std::fs::read(path).map_err(unreadable)?;
-                let value = text::decode("", &bytes).map_err(|_| unusable("is not text; save it as UTF-8"))?;
-                if value.trim().is_empty() {
-                    return Err(unusable("is empty; write the value in it"));
-                }
-                value.into_owned()
-            }
+            Self::Value(value) => value.clone(),
+            Self::Variable(name) => read_variable(name, table)?,
+            Self::File(path) => read_file(path, table)?,
         };
         Ok(value.trim().into())
     }
@@ -55,4 +35,31 @@ impl Secret {
         );
         Ok(Self::Variable(name.into()))
     }
+}
+
+fn read_variable(name: &str, table: &str) -> Result<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty()).ok_or_else(|| {
+        // The pack reads this, and a name that is not in capitals may be a token in the wrong place.
+        let name = if name.contains(char::is_lowercase) { String::new() } else { text::quote(name) + " " };
+        Error::unavailable(format!(
+            "the variable {name}that {table} names is not set; set it where the client starts prompthost"
+        ))
+    })
+}
+
+fn read_file(path: &Path, table: &str) -> Result<String> {
+    let name = text::quote(&path.file_name().unwrap_or_default().to_string_lossy());
+    let unusable = |why: &str| Error::unavailable(format!("the file {name} that {table} names {why}"));
+    let unreadable =
+        |error: std::io::Error| unusable(&format!("cannot be read ({}); check its path", error.kind()));
+    let metadata = std::fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(unusable("is no regular file of 64 KiB at most; name one that holds only the value"));
+    }
+    let bytes = std::fs::read(path).map_err(unreadable)?;
+    let value = text::decode("", &bytes).map_err(|_| unusable("is not text; save it as UTF-8"))?;
+    if value.trim().is_empty() {
+        return Err(unusable("is empty; write the value in it"));
+    }
+    Ok(value.into_owned())
 }

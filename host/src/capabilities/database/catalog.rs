@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::DatabaseGrant;
 use super::session::Session;
-use crate::contract::database::Table;
+use crate::contract::database::{Column, Table};
 use crate::contract::{Error, Result};
-use crate::text::{did_you_mean, quote, shorten};
+use crate::text::{did_you_mean, one_line, quote, shorten};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Access {
@@ -26,6 +26,8 @@ pub struct Relation {
     /// PostgreSQL's number for it.
     pub oid: u32,
     pub is_view: bool,
+    /// SQLite keeps the values of a virtual table in it, so no grant shows it.
+    pub is_shadow: bool,
     pub access: Access,
     pub hidden: Vec<String>,
 }
@@ -39,9 +41,19 @@ impl Relation {
             sql: format!("{}.{}", identifier(schema), identifier(table)),
             oid: 0,
             is_view,
+            is_shadow: false,
             access: Access::None,
             hidden: Vec::new(),
         }
+    }
+
+    pub fn mark_hidden(&self, mut columns: Vec<Column>) -> Vec<Column> {
+        for column in columns.iter_mut().filter(|column| self.hidden.contains(&column.name)) {
+            column.hidden = true;
+            // A default is the value of some rows.
+            column.default = None;
+        }
+        columns
     }
 }
 
@@ -76,8 +88,9 @@ pub struct Catalog {
     pub relations: Vec<Relation>,
     /// Whether every value in the database is granted.
     pub grants_everything: bool,
-    /// The grant's `schema` and `tables`.
-    listed: Vec<String>,
+    /// The grant's lists of these names.
+    schema: Vec<String>,
+    tables: Vec<String>,
 }
 
 impl Catalog {
@@ -109,11 +122,12 @@ impl Catalog {
             table: table.clone(),
             relations,
             grants_everything: grant.hide.is_empty() && grant.tables.iter().any(|name| name == "*"),
-            listed: [grant.schema.as_slice(), grant.tables.as_slice()].concat(),
+            schema: grant.schema.clone(),
+            tables: grant.tables.clone(),
         })
     }
 
-    fn granted(&self) -> impl Iterator<Item = &Relation> + Clone {
+    pub fn granted(&self) -> impl Iterator<Item = &Relation> + Clone {
         self.relations.iter().filter(|relation| relation.access > Access::None)
     }
 
@@ -128,7 +142,7 @@ impl Catalog {
 
     /// The table that `typed` means, if its columns and count are granted.
     pub fn schema_of(&self, typed: &str) -> Result<&Relation> {
-        self.find(typed).ok_or_else(|| self.unknown(typed, "schema"))
+        self.find(typed).ok_or_else(|| self.unknown(typed, Access::Schema))
     }
 
     /// The table that `typed` means, if its rows are granted.
@@ -146,26 +160,30 @@ impl Catalog {
             Some(relation) => Error::denied(format!(
                 "the rows of {} are not granted; {}",
                 quote(&relation.name),
-                self.cure(&relation.name, "tables")
+                self.cure(&relation.name, Access::Rows)
             )),
-            None => self.unknown(typed, "tables"),
+            None => self.unknown(typed, Access::Rows),
         }
     }
 
     /// The same whether an ungranted table of that name exists or not.
-    fn unknown(&self, typed: &str, key: &str) -> Error {
+    fn unknown(&self, typed: &str, wanted: Access) -> Error {
         let suggestion = did_you_mean(typed, self.granted().map(|relation| relation.name.as_str()));
-        if self.listed.iter().any(|name| name == "*" || name == typed) {
+        if self.schema.iter().chain(&self.tables).any(|name| name == "*" || name == typed) {
             return Error::not_found(format!("the database has no table {}{suggestion}", quote(typed)));
         }
         let message =
-            format!("no granted table is named {}; {}{suggestion}", quote(typed), self.cure(typed, key));
+            format!("no granted table is named {}; {}{suggestion}", quote(typed), self.cure(typed, wanted));
         if suggestion.is_empty() { Error::denied(message) } else { Error::not_found(message) }
     }
 
-    fn cure(&self, name: &str, key: &str) -> String {
-        let name = toml_edit::Value::from(shorten(name, 120).into_owned()).to_string();
-        format!("to grant it, add {} to {}", quote(&format!("{key} = [{name}]")), self.table)
+    /// The whole line, so that pasting it loses no table that is granted already.
+    fn cure(&self, name: &str, wanted: Access) -> String {
+        let (key, listed) =
+            if wanted == Access::Rows { ("tables", &self.tables) } else { ("schema", &self.schema) };
+        let names: toml_edit::Array =
+            listed.iter().cloned().chain([shorten(name, 120).into_owned()]).collect();
+        format!("to grant it, set `{key} = {}` in {}", one_line(&names.to_string()), self.table)
     }
 
     pub fn hidden_column(&self, table: &str, column: &str) -> Error {
@@ -179,11 +197,12 @@ impl Catalog {
 
 fn allow(relations: &mut [Relation], names: &[String], access: Access) {
     for name in names {
-        if name == "*" {
-            relations.iter_mut().for_each(|relation| relation.access = access);
-        } else if let Some(at) = position(relations.iter(), name) {
-            relations[at].access = access;
-        }
+        let named = match position(relations.iter(), name) {
+            _ if name == "*" => &mut relations[..],
+            Some(at) => &mut relations[at..=at],
+            None => continue,
+        };
+        named.iter_mut().filter(|relation| !relation.is_shadow).for_each(|relation| relation.access = access);
     }
 }
 

@@ -80,7 +80,11 @@ impl Location {
             "the URL names no file; write one like `sqlite:data/app.db`"
         );
         ensure!(!path.contains('?'), "a `sqlite:` URL takes no options; remove the `?` and what follows it");
+        let path = match (path.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => base.join(path),
+        };
         // Absolute, so that SQLite cannot take it for a `file:` URI.
-        Ok(Self::Sqlite(std::path::absolute(base.join(path))?))
+        Ok(Self::Sqlite(std::path::absolute(path)?))
     }
 }

@@ -6,9 +6,11 @@
 mod catalog;
 mod grant;
 mod postgres;
+mod query;
 mod rows;
 mod session;
 mod sqlite;
+mod survey;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,16 +20,17 @@ use tokio::sync::Semaphore;
 use self::catalog::Catalog;
 pub use self::grant::DatabaseGrant;
 use self::grant::Location;
-use self::session::{Author, Query, Session};
+use self::query::{Author, Query};
+use self::session::Session;
+use self::survey::{AllColumns, Survey};
 use crate::capabilities::deadline::Deadline;
 use crate::capabilities::secret::Secret;
 use crate::contract::database::{Column, RowCount, Rows, Table};
 use crate::contract::{Error, Result};
-use crate::text::{did_you_mean, quote};
+use crate::text::{did_you_mean, quote, shorten};
 
 /// Calls at once on one grant, and so the size of its pool.
 const MAX_SESSIONS: usize = 4;
-const MAX_SQL_BYTES: usize = 64 << 10;
 
 /// A granted database. Clones share their connections.
 #[derive(Clone)]
@@ -40,6 +43,7 @@ struct Shared {
     base: PathBuf,
     turns: Arc<Semaphore>,
     pool: Arc<postgres::Pool>,
+    survey: Survey,
 }
 
 impl Database {
@@ -53,6 +57,7 @@ impl Database {
             base: base.into(),
             turns: Arc::new(Semaphore::new(MAX_SESSIONS)),
             pool: Arc::default(),
+            survey: Survey::default(),
         })))
     }
 
@@ -65,6 +70,7 @@ impl Database {
     pub async fn tables(&self, deadline: &Deadline) -> Result<Vec<Table>> {
         self.in_time(deadline, async {
             let (session, catalog) = self.open(deadline).await?;
+            self.0.survey.begin(deadline);
             session.close(Ok(catalog.tables())).await
         })
         .await
@@ -73,11 +79,22 @@ impl Database {
     /// A table's columns, in order.
     pub async fn columns(&self, table: String, deadline: &Deadline) -> Result<Vec<Column>> {
         self.in_time(deadline, async {
+            if let Some(all) = self.0.survey.columns_for(deadline)
+                && let Some(columns) = all.get_or_try_init(|| self.all_columns(deadline)).await?.get(&table)
+            {
+                return Ok(columns.clone());
+            }
             let (mut session, catalog) = self.open(deadline).await?;
             let columns = async { session.columns(catalog.schema_of(&table)?).await }.await;
             session.close(columns).await
         })
         .await
+    }
+
+    async fn all_columns(&self, deadline: &Deadline) -> Result<AllColumns> {
+        let (mut session, catalog) = self.open(deadline).await?;
+        let all = session.all_columns(&catalog).await;
+        session.close(all).await
     }
 
     /// A table's size, estimated if counting takes too long.
@@ -112,7 +129,7 @@ impl Database {
             return Err(Error::denied(format!(
                 "the query {} is not granted; add `queries.{} = \"select …\"` to {table}{}",
                 quote(&name),
-                toml_edit::Key::new(crate::text::shorten(&name, 120)),
+                toml_edit::Key::new(shorten(&name, 120)),
                 did_you_mean(&name, grant.queries.keys().map(String::as_str))
             )));
         };
@@ -136,21 +153,7 @@ impl Database {
     }
 
     async fn read(&self, query: Query, deadline: &Deadline) -> Result<Rows> {
-        if query.sql.len() > MAX_SQL_BYTES {
-            return Err(Error::invalid("the SQL is over 64 KiB; pass long values as parameters"));
-        }
-        if query.sql.contains('\0') {
-            return Err(Error::invalid("the SQL holds a NUL character; remove it"));
-        }
-        if query
-            .parameters
-            .iter()
-            .map(|value| rows::CELL_BYTES + value.as_ref().map_or(0, String::len))
-            .sum::<usize>()
-            > rows::MAX_BYTES
-        {
-            return Err(Error::invalid("the parameters are over 4 MiB; pass less"));
-        }
+        query.check()?;
         self.in_time(deadline, async {
             let (mut session, catalog) = self.open(deadline).await?;
             let rows = session.read(query, &catalog).await;

@@ -4,44 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::catalog::{Catalog, Relation, identifier};
+use super::query::{Author, Query};
+use super::survey::AllColumns;
 use super::{postgres, sqlite};
 use crate::capabilities::deadline::Deadline;
 use crate::contract::database::{Column, RowCount, Rows};
 use crate::contract::{Error, Result};
-use crate::text::{count, one_line, quote, shorten};
+use crate::text::{one_line, quote, shorten};
 
 /// How long an exact count may take before an estimate will do.
 const COUNTING_TIME: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Author {
-    /// The config, or the host on its behalf: any table may be read.
-    Operator,
-    /// Only granted tables may be read.
-    Pack,
-}
-
-pub struct Query {
-    pub sql: String,
-    pub parameters: Vec<Option<String>>,
-    pub author: Author,
-}
-
-impl Query {
-    pub fn expect_parameters(&self, wanted: usize) -> Result<()> {
-        let given = self.parameters.len();
-        if given == wanted {
-            return Ok(());
-        }
-        Err(Error::invalid(format!("the query takes {} but was given {given}", count(wanted, "parameter"))))
-    }
-
-    /// The first of `words` in the SQL. Strings and comments count too, so no quoting can disguise one.
-    pub fn mentions(&self, words: &[&'static str]) -> Option<&'static str> {
-        let mut found = self.sql.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
-        found.find_map(|found| words.iter().copied().find(|word| word.eq_ignore_ascii_case(found)))
-    }
-}
 
 pub enum Session {
     Sqlite(sqlite::Session),
@@ -66,18 +38,25 @@ impl Session {
     }
 
     pub async fn columns(&mut self, relation: &Relation) -> Result<Vec<Column>> {
-        let mut columns = match self {
-            Self::Sqlite(session) => session.columns(relation).await?,
-            Self::Postgres(session) => session.columns(relation).await?,
-        };
-        for column in &mut columns {
-            column.hidden = relation.hidden.contains(&column.name);
-            if column.hidden {
-                // A default is the value of some rows.
-                column.default = None;
-            }
+        let mut found = self.columns_of(&[relation]).await?;
+        found.pop().unwrap_or(Ok(Vec::new())).map(|columns| relation.mark_hidden(columns))
+    }
+
+    /// Leaves out a table whose columns cannot be read, such as a broken view.
+    pub async fn all_columns(&mut self, catalog: &Catalog) -> Result<AllColumns> {
+        let relations: Vec<_> = catalog.granted().collect();
+        let found = self.columns_of(&relations).await?;
+        let named = relations.into_iter().zip(found).filter_map(|(relation, columns)| {
+            Some((relation.name.clone(), relation.mark_hidden(columns.ok()?)))
+        });
+        Ok(named.collect())
+    }
+
+    async fn columns_of(&mut self, relations: &[&Relation]) -> Result<Vec<Result<Vec<Column>>>> {
+        match self {
+            Self::Sqlite(session) => session.columns(relations).await,
+            Self::Postgres(session) => Ok(session.columns(relations).await?.into_iter().map(Ok).collect()),
         }
-        Ok(columns)
     }
 
     pub async fn count(&mut self, relation: &Relation, deadline: &Deadline) -> Result<RowCount> {

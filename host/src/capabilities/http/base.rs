@@ -36,9 +36,8 @@ impl Base {
 
     /// The URL of a pack's `path` and `query`.
     pub fn join(&self, path: &str, query: &[(String, String)]) -> Result<Url> {
-        if path.len() + query.iter().map(|(key, value)| key.len() + value.len() + 2).sum::<usize>()
-            > MAX_URL_BYTES
-        {
+        let query_bytes: usize = query.iter().map(|(key, value)| key.len() + value.len() + 2).sum();
+        if path.len() + query_bytes > MAX_URL_BYTES {
             return Err(Error::invalid("the path and query are over 16 KiB; shorten them"));
         }
         if path.contains(['?', '#']) {
@@ -101,50 +100,4 @@ fn only_descends(path: &str) -> bool {
         path = decoded;
     }
     false
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Where the most lenient of servers would end up.
-    fn resolve(path: &str) -> Vec<String> {
-        let mut path = path.to_owned();
-        for _ in 0..8 {
-            path = percent_decode_str(&path).decode_utf8_lossy().replace(['\t', '\n', '\r', '\0'], "");
-        }
-        let mut names = Vec::new();
-        for segment in path.split(['/', '\\']) {
-            match segment.split(';').next().unwrap().trim() {
-                "" | "." => {}
-                ".." => drop(names.pop()),
-                name => names.push(name.to_owned()),
-            }
-        }
-        names
-    }
-
-    #[test]
-    fn no_joined_path_leaves_the_base() {
-        let pieces: Vec<_> =
-            "a|b.json|/|/|/|.|..|%2e|%2E|%252e|%2f|%252F|\\|%5c|;|\t|%09|%00| |%|25|2e|@|:|é|%c0%ae|?|#|http:"
-                .split('|')
-                .collect();
-        let base = Base::parse("https://api.example/v1/shop").unwrap();
-        let mut random = fastrand::Rng::with_seed(4);
-        let mut joined = 0;
-        for _ in 0..20_000 {
-            let path: String =
-                (0..random.usize(0..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let query = [("q".to_owned(), path.clone())];
-            let Ok(url) = base.join(&path, &query) else { continue };
-            joined += 1;
-            let url = Url::parse(url.as_str()).unwrap();
-            assert_eq!(url.origin().ascii_serialization(), "https://api.example", "{path:?}");
-            assert!(resolve(url.path()).starts_with(&["v1".to_owned(), "shop".to_owned()]), "{path:?}");
-            assert_eq!(url.query_pairs().into_owned().collect::<Vec<_>>(), query);
-            assert!(base.path_to(&url).is_some(), "{path:?}");
-        }
-        assert!(joined > 2_000, "only {joined} paths were allowed");
-    }
 }

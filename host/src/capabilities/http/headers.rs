@@ -115,9 +115,11 @@ fn forms_of(secret: &str) -> Vec<String> {
     let credentials = secret.split_once(' ').map_or(secret, |(_scheme, rest)| rest);
     let login = secret.strip_prefix("Basic ").and_then(|login| BASE64_STANDARD.decode(login).ok());
     let login = login.and_then(|login| String::from_utf8(login).ok()).unwrap_or_default();
-    let password = login.split_once(':').map_or("", |(_user, password)| password);
+    let (user, password) = login.split_once(':').unwrap_or_default();
+    // Some services take the key as the user, with no real password.
+    let key = if password.len() < MIN_SECRET_BYTES { user } else { password };
     let parts = secret.split([' ', ';', ',', '=', '"']).filter(|part| part.len() >= MIN_PART_BYTES);
-    [secret, credentials, login.as_str(), password]
+    [secret, credentials, login.as_str(), key]
         .into_iter()
         .filter(|text| text.len() >= MIN_SECRET_BYTES)
         .chain(parts)

@@ -11,12 +11,15 @@ use tokio_postgres::{SimpleQueryMessage, Statement};
 
 use super::Session;
 use crate::capabilities::database::catalog::Catalog;
-use crate::capabilities::database::rows::{Collector, MAX_ROWS};
-use crate::capabilities::database::session::{Author, Query, not_one_select};
+use crate::capabilities::database::query::{Author, Query};
+use crate::capabilities::database::rows::Collector;
+use crate::capabilities::database::session::not_one_select;
 use crate::contract::database::{Rows, Value};
 use crate::contract::{Error, Result};
 
 const DECLARE: &str = "declare result no scroll cursor for ";
+/// The server makes a whole batch before it sends a row, so batches start small and grow.
+const FIRST_BATCH: usize = 32;
 
 impl Session {
     pub async fn read(&mut self, query: &Query, catalog: &Catalog) -> Result<Rows> {
@@ -26,10 +29,10 @@ impl Session {
             self.is_reusable = false;
         }
         self.declare(query).await?;
-        let fetch = format!("fetch {} from result", MAX_ROWS + 1);
-        let shape = self.connection.client.prepare(&fetch).await.map_err(|error| self.explain(&error))?;
+        let shape = self.connection.client.prepare("fetch from result").await;
+        let shape = shape.map_err(|error| self.explain(&error))?;
         self.refuse_hidden(&shape, catalog).await?;
-        let rows = self.fetch(&fetch, &shape).await.map_err(|error| self.explain(&error))?;
+        let rows = self.fetch(&shape).await.map_err(|error| self.explain(&error))?;
         self.is_flooded = rows.truncated;
         Ok(rows)
     }
@@ -76,21 +79,29 @@ impl Session {
         Ok(())
     }
 
-    async fn fetch(&self, fetch: &str, shape: &Statement) -> Result<Rows, tokio_postgres::Error> {
+    async fn fetch(&self, shape: &Statement) -> Result<Rows, tokio_postgres::Error> {
         let columns = shape.columns();
         let mut collector = Collector::new(columns.iter().map(|column| column.name().to_owned()).collect());
         self.connection.meter.reset();
-        let mut messages = pin!(self.connection.client.simple_query_raw(fetch).await?);
-        while let Some(message) = messages.try_next().await? {
-            let SimpleQueryMessage::Row(row) = message else { continue };
-            let cells = (0..columns.len()).map(|at| row.try_get(at)).collect::<Result<Vec<_>, _>>()?;
-            if !collector
-                .push(cells.into_iter().zip(columns).map(|(cell, column)| value(cell, column.type_())))
-            {
-                break;
+        let mut batch = FIRST_BATCH;
+        loop {
+            let fetch = format!("fetch {batch} from result");
+            let mut messages = pin!(self.connection.client.simple_query_raw(&fetch).await?);
+            let mut fetched = 0;
+            while let Some(message) = messages.try_next().await? {
+                let SimpleQueryMessage::Row(row) = message else { continue };
+                let cells = (0..columns.len()).map(|at| row.try_get(at)).collect::<Result<Vec<_>, _>>()?;
+                let values = cells.into_iter().zip(columns).map(|(cell, column)| value(cell, column.type_()));
+                if !collector.push(values) {
+                    return Ok(collector.finish());
+                }
+                fetched += 1;
             }
+            if fetched < batch {
+                return Ok(collector.finish());
+            }
+            batch *= 3;
         }
-        Ok(collector.finish())
     }
 }
 

@@ -5,7 +5,7 @@ use tokio_postgres::types::{ToSql, Type};
 
 use super::Session;
 use crate::capabilities::database::catalog::{Access, Catalog};
-use crate::capabilities::database::session::Query;
+use crate::capabilities::database::query::Query;
 use crate::contract::{Error, Result};
 use crate::text::quote;
 
@@ -38,7 +38,7 @@ const EXCESS: &str = "
 
 /// Every role may call these. The first three act beyond a rollback, and the others could disguise
 /// them by running SQL from a string.
-const REFUSED_WORDS: [&str; 8] = [
+const REFUSED_WORDS: [&str; 11] = [
     "pg_terminate_backend",
     "pg_cancel_backend",
     "pg_logical_emit_message",
@@ -47,6 +47,9 @@ const REFUSED_WORDS: [&str; 8] = [
     "query_to_xml_and_xmlschema",
     "ts_stat",
     "ts_rewrite",
+    "crosstab",
+    "connectby",
+    "xpath_table",
 ];
 
 impl Session {

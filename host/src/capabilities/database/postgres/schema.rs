@@ -24,13 +24,17 @@ const RELATIONS: &str = "
 
 const COLUMNS: &str = "
     select a.attname::text, format_type(a.atttypid, a.atttypmod), not a.attnotnull,
-        exists (select from pg_constraint k where k.conrelid = $1 and k.contype = 'p' and a.attnum = any(k.conkey)),
-        (select pg_get_expr(d.adbin, d.adrelid) from pg_attrdef d where d.adrelid = $1 and d.adnum = a.attnum),
+        exists (select from pg_constraint k
+            where k.conrelid = a.attrelid and k.contype = 'p' and a.attnum = any(k.conkey)),
+        (select pg_get_expr(d.adbin, d.adrelid) from pg_attrdef d
+            where d.adrelid = a.attrelid and d.adnum = a.attnum),
         (select k.confrelid::regclass || '(' || f.attname || ')'
             from pg_constraint k join pg_attribute f
                 on f.attrelid = k.confrelid and f.attnum = k.confkey[array_position(k.conkey, a.attnum)]
-            where k.conrelid = $1 and k.contype = 'f' order by k.oid limit 1)
-    from pg_attribute a where a.attrelid = $1 and a.attnum > 0 and not a.attisdropped order by a.attnum";
+            where k.conrelid = a.attrelid and k.contype = 'f' order by k.oid limit 1),
+        asked.place
+    from unnest($1) with ordinality asked(rel, place) join pg_attribute a on a.attrelid = asked.rel
+    where a.attnum > 0 and not a.attisdropped order by a.attnum";
 
 /// The columns `$2` of the relations `$1` in their parents and partitions too, and every column of
 /// each view that reads one. A view that takes a whole row (`varattno 0`) records no column for it.
@@ -72,7 +76,8 @@ impl Session {
         Ok(self.ask(RELATIONS, &[]).await?.iter().map(relation).collect())
     }
 
-    pub async fn columns(&self, relation: &Relation) -> Result<Vec<Column>> {
+    /// The columns of each of `relations`.
+    pub async fn columns(&self, relations: &[&Relation]) -> Result<Vec<Vec<Column>>> {
         let column = |row: &Row| Column {
             name: row.get(0),
             data_type: row.get(1),
@@ -82,7 +87,12 @@ impl Session {
             references: row.get(5),
             hidden: false,
         };
-        Ok(self.ask(COLUMNS, &[(&relation.oid, Type::OID)]).await?.iter().map(column).collect())
+        let numbers: Vec<u32> = relations.iter().map(|relation| relation.oid).collect();
+        let mut columns = vec![Vec::new(); relations.len()];
+        for row in self.ask(COLUMNS, &[(&numbers, Type::OID_ARRAY)]).await? {
+            columns[row.get::<_, i64>(6) as usize - 1].push(column(&row));
+        }
+        Ok(columns)
     }
 
     pub async fn spread_hiding(&self, relations: &mut [Relation]) -> Result<()> {

@@ -44,9 +44,11 @@ impl Target {
                 _ => others.push(option),
             }
         }
+        // The driver would take what follows it for the host, and send the rest there as the user.
+        let is_in_option = url[..after_password].split_once('?').is_some_and(|(_, rest)| rest.contains('='));
         ensure!(
-            url.matches('@').count() <= 1,
-            "the URL has more than one `@`; write those in its values as `%40`"
+            url.matches('@').count() <= 1 && !is_in_option,
+            "the URL has an `@` in a password or option; write that as `%40`, and a `?` in a password as `%3F`"
         );
         let mut config: Config = format!("{head}?{}", others.join("&")).parse().map_err(|error: tokio_postgres::Error| {
             // The cause names an option, never its value.

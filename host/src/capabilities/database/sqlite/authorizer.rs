@@ -3,12 +3,13 @@
 use rusqlite::hooks::AuthAction;
 
 use crate::capabilities::database::catalog::{Access, Catalog};
-use crate::capabilities::database::session::{Author, Query, not_one_select};
+use crate::capabilities::database::query::{Author, Query};
+use crate::capabilities::database::session::not_one_select;
 use crate::contract::{Error, Result};
 use crate::text::quote;
 
 /// Tables that only take their arguments apart.
-pub const PURE_TABLES: [&str; 2] = ["json_each", "json_tree"];
+pub const PURE_TABLES: [&str; 4] = ["json_each", "json_tree", "jsonb_each", "jsonb_tree"];
 const UNSAFE_FUNCTIONS: [&str; 2] = ["load_extension", "fts3_tokenizer"];
 
 /// Refuses what SQLite would not ask about: it tells the authorizer nothing of the columns that
@@ -46,6 +47,13 @@ fn judge_read(table: &str, column: &str, author: Author, catalog: &Catalog) -> R
     }
     let relation = catalog.relations.iter().find(|relation| relation.name.eq_ignore_ascii_case(table));
     let is_granted = match relation {
+        // A virtual table's own reads look the same as the pack's.
+        Some(relation) if relation.is_shadow && author == Author::Pack => {
+            return Err(Error::denied(format!(
+                "free SQL can read a virtual table only with `tables = [\"*\"]` and no `hide` in {}; use a named query",
+                catalog.table
+            )));
+        }
         Some(relation) => relation.access == Access::Rows,
         // Counting the rows of a WITH clause is reported as reading no column of a table.
         None if column.is_empty() => !table.to_ascii_lowercase().starts_with("sqlite_"),

@@ -15,8 +15,9 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::catalog::{Catalog, Relation};
+use super::query::Query;
 use super::rows::{MAX_VALUE_BYTES, value_too_large};
-use super::session::{Query, complaint, too_slow, unavailable};
+use super::session::{complaint, too_slow, unavailable};
 use crate::capabilities::deadline::Deadline;
 use crate::contract::database::{Column, RowCount, Rows};
 use crate::contract::{Error, Result};
@@ -27,6 +28,8 @@ const SETUP: &str =
     "pragma hard_heap_limit = 268435456; pragma temp_store = memory; pragma query_only = on; begin";
 /// Few, as one step can take long on a large value.
 const STEPS_BETWEEN_CHECKS: i32 = 100;
+/// Matching takes time in the product of the two lengths, and cannot be interrupted.
+const MAX_PATTERN_BYTES: i32 = 1000;
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(60);
 
 pub struct Session {
@@ -77,9 +80,13 @@ impl Session {
         self.run(|file| schema::relations(&file.connection)).await
     }
 
-    pub async fn columns(&self, relation: &Relation) -> Result<Vec<Column>> {
-        let name = relation.name.clone();
-        self.run(move |file| schema::columns(&file.connection, &name)).await
+    pub async fn columns(&self, relations: &[&Relation]) -> Result<Vec<Result<Vec<Column>>>> {
+        let names: Vec<_> = relations.iter().map(|relation| relation.name.clone()).collect();
+        self.run(move |file| {
+            let found = schema::columns(&file.connection, &names)?.into_iter();
+            Ok(found.map(|columns| columns.map_err(|error| explain(&file.table, &error))).collect())
+        })
+        .await
     }
 
     pub async fn count(&self, relation: &Relation, time: Duration) -> Result<RowCount> {
@@ -143,6 +150,7 @@ fn connect(path: &Path, deadline: &Deadline) -> rusqlite::Result<Connection> {
     connection.busy_timeout(MAX_LOCK_WAIT.min(deadline.remaining() / 2))?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES as i32)?;
+    connection.set_limit(Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, MAX_PATTERN_BYTES)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.execute_batch(SETUP)?;
     Ok(connection)

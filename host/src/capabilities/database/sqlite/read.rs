@@ -9,8 +9,9 @@ use rusqlite::{Batch, Connection, Statement};
 
 use super::{authorizer, explain, message_of};
 use crate::capabilities::database::catalog::Catalog;
+use crate::capabilities::database::query::{Author, Query};
 use crate::capabilities::database::rows::Collector;
-use crate::capabilities::database::session::{Author, Query, not_one_select};
+use crate::capabilities::database::session::not_one_select;
 use crate::contract::database::{Rows, Value};
 use crate::contract::{Error, Result};
 use crate::text::quote;

@@ -5,10 +5,10 @@ use rusqlite::{Connection, Result, Row};
 use crate::capabilities::database::catalog::Relation;
 use crate::contract::database::Column;
 
-/// Leaves out SQLite's own tables, and the shadow tables in which a virtual table keeps its values.
+/// Leaves out SQLite's own tables.
 const RELATIONS: &str = r"
-    select name, type = 'view' from pragma_table_list
-    where schema = 'main' and type <> 'shadow' and name not like 'sqlite\_%' escape '\'";
+    select name, type = 'view', type = 'shadow' from pragma_table_list
+    where schema = 'main' and name not like 'sqlite\_%' escape '\'";
 
 /// A lone INTEGER primary key is never null, whatever it declares. A foreign key that names no
 /// column means the primary key.
@@ -23,11 +23,16 @@ const COLUMNS: &str = r#"
     from pragma_table_xinfo(?1) c where c.hidden <> 1 order by c.cid"#;
 
 pub fn relations(connection: &Connection) -> Result<Vec<Relation>> {
-    let relation = |row: &Row<'_>| Ok(Relation::new("main", &row.get::<_, String>(0)?, true, row.get(1)?));
+    let relation = |row: &Row<'_>| {
+        let mut relation = Relation::new("main", &row.get::<_, String>(0)?, true, row.get(1)?);
+        relation.is_shadow = row.get(2)?;
+        Ok(relation)
+    };
     connection.prepare(RELATIONS)?.query_map([], relation)?.collect()
 }
 
-pub fn columns(connection: &Connection, table: &str) -> Result<Vec<Column>> {
+/// The columns of each of `tables`.
+pub fn columns(connection: &Connection, tables: &[String]) -> Result<Vec<Result<Vec<Column>>>> {
     let column = |row: &Row<'_>| {
         Ok(Column {
             name: row.get(0)?,
@@ -39,7 +44,10 @@ pub fn columns(connection: &Connection, table: &str) -> Result<Vec<Column>> {
             hidden: false,
         })
     };
-    connection.prepare(COLUMNS)?.query_map([table], column)?.collect()
+    let mut statement = connection.prepare(COLUMNS)?;
+    let of_table =
+        |table: &String| -> Result<Vec<Column>> { statement.query_map([table], column)?.collect() };
+    Ok(tables.iter().map(of_table).collect())
 }
 
 /// A table's size by the last ANALYZE, or else by the span of its row ids if that many rows could fit

@@ -1,0 +1,367 @@
+//! The `database` capability on a real PostgreSQL.
+#![cfg(unix)]
+
+use std::net::TcpListener;
+
+use serde_json::json;
+
+use crate::sqlite::{Probe, config};
+use crate::support::postgres::Cluster;
+use crate::support::web::ClosedPort;
+use crate::support::{Client, Scratch, Text, can_use, eventually, text_of};
+
+const SHOP: &str = "
+    create table users (id serial primary key, name text not null, password_hash text default 'HASH-0');
+    create table orders (id bigint primary key, user_id int references users, day date);
+    create table salaries (amount int);
+    create view names as select name from users;
+    insert into users (name, password_hash) values ('Ada', 'HASH-1'), ('Émile', 'HASH-2');
+    insert into orders values (1, 1, '2026-01-31'), (2, 2, '2026-02-01');
+    insert into salaries values (123456);
+    grant select on orders to reader;";
+const EVERYTHING: &str = "tables = ['*']\nsql = true";
+const SESSIONS: &str = "select count(*) from pg_stat_activity where application_name = 'prompthost'";
+
+/// The shop, and whatever `more` adds to it.
+fn shop(more: &str) -> Option<Cluster> {
+    can_use("PostgreSQL").then(|| Cluster::with(&format!("{SHOP} {more}")))
+}
+
+/// A server that logs all it can, and that reads the URL from `url.txt` at each call.
+fn serve_within(timeout: &str, url: &str, grant: &str) -> (Scratch, Client) {
+    let mut scratch =
+        Scratch::with_pack("fixtures", &config(timeout, &format!("url_file = '$ROOT/url.txt'\n{grant}")));
+    let server = scratch.env("PROMPTHOST_LOG", "trace").write("url.txt", url).serve(&[]);
+    (scratch, server)
+}
+
+fn serve(url: &str, grant: &str) -> (Scratch, Client) {
+    serve_within("1h", url, grant)
+}
+
+#[test]
+fn other_schemas_views_and_quoted_names_work() {
+    let more = r#"create schema "Sales"; create table "Sales"."Line ""Items""" ("Unit Price" numeric(8, 2), "order" int);
+        insert into "Sales"."Line ""Items""" values (1.50, 7);
+        create table "Users" (shout text); insert into "Users" values ('HEY');"#;
+    let Some(cluster) = shop(more) else { return };
+    let (_scratch, mut server) = serve(&cluster.url("admin"), "tables = ['*']");
+    assert_eq!(server.db("dialect", ""), "PostgreSQL");
+    assert_eq!(
+        server.db("tables", ""),
+        "tables:\nSales.Line \"Items\"\nUsers\nnames, view\norders\nsalaries\nusers"
+    );
+    let orders = "columns:\nid bigint, not null, key\nuser_id integer, references users(id)\nday date";
+    assert_eq!(server.db("columns", "public.orders"), orders);
+    server.db("schema", "").has(orders).has("Unit Price numeric(8,2)").has("default nextval(");
+    assert_eq!(server.db("sample", r#"Sales.Line "Items""#), "Unit Price | order:\n'1.50' | 7");
+    assert_eq!(server.db("sample", "Users"), "shout:\n'HEY'");
+    assert_eq!(server.db("sample", "NAMES"), "name:\n'Ada'\n'Émile'");
+    assert_eq!(server.db("count", "users"), "2");
+    server.db("sample", "order").has("[NotFound]").has("did you mean `orders`");
+}
+
+#[test]
+fn no_value_is_rounded_or_garbled_whatever_the_server_defaults_are() {
+    let more = "create type mood as enum ('calm'); alter role reader set extra_float_digits = -3;
+        alter role reader set bytea_output = escape; alter role reader set datestyle = german;
+        alter role reader set timezone = 'UTC'";
+    let Some(cluster) = shop(more) else { return };
+    let values = [
+        ("12345678901234567890.123456789012345678900", "'12345678901234567890.123456789012345678900'"),
+        ("9223372036854775807", "9223372036854775807"),
+        ("0.1::float8 + 0.2", "0.30000000000000004"),
+        ("0.1::float4", "0.1"),
+        ("'NaN'::float8", "'NaN'"),
+        ("true", "true"),
+        ("null::int", "NULL"),
+        ("'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"),
+        (r#"'{"n": 1.10, "s": "日本"}'::jsonb"#, r#"'{"n": 1.10, "s": "日本"}'"#),
+        ("array['a b', null]", r#"'{"a b",NULL}'"#),
+        ("'calm'::mood", "'calm'"),
+        (r"'\x00ff'::bytea", "[0, 255]"),
+        ("timestamptz '2026-01-31 23:59:59.123456+02'", "'2026-01-31 21:59:59.123456+00'"),
+        ("date 'infinity'", "'infinity'"),
+        ("time '24:00'", "'24:00:00'"),
+        ("interval '1 month 2 seconds'", "'1 mon 00:00:02'"),
+    ];
+    let (_scratch, mut server) = serve(&cluster.url("reader"), EVERYTHING);
+    let rows = server.db("select", &format!("select {}", values.map(|value| value.0).join(", ")));
+    assert_eq!(rows.lines().last().unwrap(), values.map(|value| value.1).join(" | "));
+}
+
+#[test]
+fn a_named_query_takes_strings_for_integer_and_date_parameters() {
+    let Some(cluster) = shop("") else { return };
+    let queries = "queries.since = 'select id from orders where day >= $2 and user_id = $1; -- the end'
+        queries.echo = 'select $1::text as a, $2::int as b'
+        queries.pay = 'select * from salaries'";
+    let (_scratch, mut server) = serve(&cluster.url("reader"), queries);
+    assert_eq!(server.db_with("query", "since", "2|2026-02-01"), "id:\n2");
+    assert_eq!(
+        server.db_with("query", "echo", "'; drop table orders --|NULL"),
+        "a | b:\n''; drop table orders --' | NULL"
+    );
+    server.db_with("query", "since", "two|2026-02-01").has("[InvalidArgument]").has("integer");
+    server.db_with("query", "since", "2").has("[InvalidArgument]").has("takes 2 parameters");
+    server.db_with("query", "echo", "a\0b|1").has("[InvalidArgument]").has("NUL");
+    server.db("query", "pay").has("[Denied]").has("lacks that privilege");
+    server.db("sample", "orders").has("[Denied]").has(r#"tables = ["orders"]"#);
+}
+
+#[test]
+fn a_huge_or_slow_table_gives_a_count_marked_as_an_estimate() {
+    let more = "create view slow as select pg_sleep(600)::text from generate_series(1, 7); analyze salaries;
+        update pg_class set reltuples = 1e9 where relname = 'salaries'";
+    let Some(cluster) = shop(more) else { return };
+    let (_scratch, mut server) = serve(&cluster.url("admin"), "schema = ['*']");
+    assert_eq!(server.db("count", "salaries"), "about 1000000000");
+    assert_eq!(server.db("count", "slow"), "about 7");
+    assert_eq!(server.db("count", "orders"), "2");
+}
+
+#[test]
+fn stacked_statements_writing_ctes_and_programs_fail_even_for_a_superuser() {
+    let Some(cluster) = shop("grant all on users, users_id_seq to reader") else { return };
+    let marker = cluster.path("ran");
+    let program = format!("copy (select 1) to program 'touch {}'", marker.display());
+    let statements = [
+        ("select 1; delete from users", ""),
+        ("select $1::int; delete from users", "1"),
+        ("select 1; commit; begin read write; delete from users; commit", ""),
+        ("with gone as (delete from users returning id) select * from gone", ""),
+        ("update users set name = 'x' returning id", ""),
+        ("select nextval('users_id_seq')", ""),
+        ("select * from users for update", ""),
+        ("set transaction read write", ""),
+        ("do $$ begin delete from users; end $$", ""),
+        (&program, ""),
+    ];
+    let named = statements.iter().enumerate().map(|(at, (sql, _))| format!("queries.q{at} = {sql:?}\n"));
+    let (scratch, mut server) =
+        serve(&cluster.url("admin"), &format!("{EVERYTHING}\n{}", named.collect::<String>()));
+    for (at, (sql, parameters)) in statements.iter().enumerate() {
+        format!("{sql}: {}", server.db_with("query", &format!("q{at}"), parameters)).has("only one SELECT");
+    }
+    scratch.write("url.txt", cluster.url("reader"));
+    for (sql, parameters) in statements {
+        format!("{sql}: {}", server.db_with("select", sql, parameters)).has("only one SELECT");
+    }
+    server.db("select", "select set_config('transaction_read_only', 'off', true)").has("the query failed");
+    assert_eq!(
+        cluster.run("select string_agg(name, ' '), nextval('users_id_seq') from users"),
+        "Ada Émile|3"
+    );
+    assert!(!marker.exists());
+}
+
+#[test]
+fn free_sql_is_refused_for_a_role_that_can_read_server_files_or_run_programs() {
+    let Some(cluster) = shop("") else { return };
+    let (scratch, mut server) = serve(&cluster.url("admin"), EVERYTHING);
+    let read_file = "select pg_read_file('PG_VERSION')";
+    server.db("select", read_file).has("[Denied]").has("superuser");
+    assert_eq!(server.db("count", "users"), "2");
+
+    scratch.write("url.txt", cluster.url("reader"));
+    server.db("select", read_file).has("[Denied]").has("lacks that privilege");
+    cluster.run("create role helper; alter role reader noinherit; grant helper to reader");
+    for (power, reason) in [
+        ("admin", "superuser"),
+        ("pg_read_server_files", "pg_read_server_files"),
+        ("pg_execute_server_program", "pg_execute_server_program"),
+        ("execute on function pg_read_file(text)", "can call pg_read_file"),
+    ] {
+        cluster.run(&format!("grant {power} to helper"));
+        server.db("select", "select 1").has("free SQL is refused").has(reason);
+        cluster.run(&format!("revoke {power} from helper"));
+    }
+    assert_eq!(server.db("select", "select 1 as one"), "one:\n1");
+    for sql in [
+        "select PG_TERMINATE_BACKEND(0)",
+        r#"select U&"pg_c\0061ncel_backend"(0)"#,
+        "select query_to_xml('select 1', true, true, '')",
+    ] {
+        server.db("select", sql).has("free SQL may not use");
+    }
+    cluster.run("create function as_admin() returns int security definer return 1");
+    server.db("select", "select 1").has("free SQL is refused").has("can call as_admin");
+}
+
+#[test]
+fn free_sql_runs_only_where_the_role_enforces_the_table_list() {
+    let Some(cluster) = shop("grant select (id, name) on users to reader") else { return };
+    let grant = "tables = ['orders', 'users']\nhide = ['users.password_hash']\nsql = true";
+    let (_scratch, mut server) = serve(&cluster.url("reader"), grant);
+    assert_eq!(
+        server.db("select", "select name from users join orders using (id) where id = 1"),
+        "name:\n'Ada'"
+    );
+    server.db("select", "select * from salaries").has("[Denied]");
+    server.db("select", "select to_json(users) from users").has("[Denied]");
+    for (excess, name) in [("on salaries", "salaries"), ("(password_hash) on users", "password_hash")] {
+        cluster.run(&format!("grant select {excess} to reader"));
+        server.db("select", "select 1").has("[Denied]").has("can read more than").lacks(name);
+        server.await_log(name);
+        cluster.run(&format!("revoke select {excess} from reader"));
+    }
+}
+
+#[test]
+fn a_hidden_column_is_not_read_through_a_view_or_a_child_table() {
+    let more = "create view logins as select upper(password_hash) as token from users;
+        create view indirect as select * from logins; create view whole as select to_json(u) from users u;
+        create table staff () inherits (users); insert into staff values (3, 'Bo', 'HASH-3')";
+    let Some(cluster) = shop(more) else { return };
+    let grant = "tables = ['*']\nhide = ['users.password_hash']
+        queries.all = 'select * from users'\nqueries.renamed = 'select password_hash as x from staff'";
+    let (_scratch, mut server) = serve(&cluster.url("admin"), grant);
+    assert_eq!(server.db("sample", "users"), "id | name:\n1 | 'Ada'\n2 | 'Émile'\n3 | 'Bo'");
+    assert_eq!(server.db("sample", "staff"), "id | name:\n3 | 'Bo'");
+    server.db("sample", "names").has("'Ada'");
+    server.db("schema", "").has("password_hash text, hidden").lacks("HASH-");
+    for (call, target) in [
+        ("sample", "logins"),
+        ("sample", "indirect"),
+        ("sample", "whole"),
+        ("query", "all"),
+        ("query", "renamed"),
+    ] {
+        server.db(call, target).has("[Denied]").has("hidden").lacks("HASH-");
+    }
+}
+
+#[test]
+fn no_setting_or_lock_outlives_a_render_on_a_pooled_connection() {
+    let Some(cluster) = shop("") else { return };
+    let litter = "select pg_advisory_lock(7)::text, set_config('work_mem', '77MB', false), set_config('app.note', 'left', false)";
+    let look = "select pg_backend_pid(), current_setting('work_mem'), coalesce(current_setting('app.note', true), '') as note";
+    let grant = format!("{EVERYTHING}\nqueries.litter = {litter:?}\nqueries.look = {look:?}");
+    let (_scratch, mut server) = serve(&cluster.url("reader"), &grant);
+    let locks = "select count(*) from pg_locks where locktype = 'advisory' or relation = 'orders'::regclass";
+    let before = server.db("query", "look");
+    server.db("query", "litter").has("'77MB'");
+    server.db("sample", "orders").has("2026-01-31");
+    assert_eq!(cluster.run(locks), "0");
+    assert_eq!(&server.db("query", "look"), before.has("'4MB' | ''"));
+    server.db("select", litter).has("'77MB'");
+    assert_eq!(cluster.run(locks), "0");
+    server.db("select", look).has("'4MB' | ''");
+}
+
+#[test]
+fn endless_and_oversized_results_stop_at_a_cap_that_is_reported() {
+    let Some(cluster) = shop("") else { return };
+    let (_scratch, mut server) = serve(&cluster.url("reader"), EVERYTHING);
+    assert!(server.db("select", "select generate_series(1, 1e15::int8)").ends_with("\n10000\n(truncated)"));
+    assert!(server.db("select", "select generate_series(1, 10000)").ends_with("\n10000"));
+    let wide = server.db("select", "select generate_series(1, 1e15::int8), repeat('x', 1000000)");
+    assert_eq!(wide.has("(truncated)").matches("(1000000 bytes of text)").count(), 4);
+    server.db("select", "select repeat('x', 30000000)").has("over 16 MiB");
+    assert_eq!(server.db("count", "orders"), "2");
+}
+
+#[test]
+fn cancelling_a_render_stops_its_query_on_the_server() {
+    let Some(cluster) = shop("") else { return };
+    let (_scratch, mut server) = serve(&cluster.url("reader"), EVERYTHING);
+    let arguments = json!({"call": "select", "target": "select pg_advisory_lock(7), pg_sleep(3000)"});
+    let id = server.begin("prompts/get", json!({"name": "db", "arguments": arguments}));
+    let sleepers = || cluster.run(&format!("{SESSIONS} and wait_event = 'PgSleep'"));
+    eventually("the query starts", || sleepers() == "1");
+    assert_eq!(server.db("count", "orders"), "2");
+    server.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}));
+    eventually("the query stops", || sleepers() == "0");
+    eventually("its lock goes", || cluster.run("select pg_try_advisory_lock(7)") == "t");
+}
+
+#[test]
+fn connections_are_made_on_first_use_pooled_and_made_again_after_a_restart() {
+    let Some(mut cluster) = shop("") else { return };
+    let (_scratch, mut server) = serve(&cluster.url("reader"), "tables = ['*']");
+    assert!(server.lists("db"));
+    assert_eq!(cluster.run(SESSIONS), "0");
+    let request = json!({"name": "db", "arguments": {"call": "count", "target": "orders"}});
+    let ids: Vec<_> = (0..20).map(|_| server.begin("prompts/get", request.clone())).collect();
+    for id in ids {
+        assert_eq!(text_of(&server.reply_to(id)), "2");
+    }
+    assert!((1..=4).contains(&cluster.run(SESSIONS).parse::<u32>().unwrap()));
+    cluster.stop();
+    cluster.start(&[]);
+    assert_eq!(server.db("count", "orders"), "2");
+}
+
+#[test]
+fn a_refused_login_or_slow_query_is_explained_without_the_url() {
+    let Some(cluster) = shop("") else { return };
+    let url = cluster.url("reader");
+    let (scratch, mut server) = serve_within("4s", &url, EVERYTHING);
+    server.db("select", "select pg_sleep(3000)").has("[Unavailable]").has("did not answer in time");
+    for (url, cause) in [
+        (url.replace(Cluster::PASSWORD, "hunter2-old"), "refused the user or password"),
+        (url.replace(&format!(":{}", Cluster::PASSWORD), ""), "wants a password"),
+        (format!("{url}_gone"), "does not exist"),
+    ] {
+        scratch.write("url.txt", url);
+        server
+            .db("tables", "")
+            .has("[Unavailable]")
+            .has(cause)
+            .lacks("hunter2")
+            .lacks("127.0.0.1")
+            .lacks("reader");
+    }
+    scratch.write(
+        "url.txt",
+        format!("postgres://reader@/postgres?host={}&port={}", cluster.path("").display(), cluster.port),
+    );
+    assert_eq!(server.db("count", "orders"), "2");
+    server.finish();
+    server.log().lacks("hunter2").lacks("postgres://");
+}
+
+#[test]
+fn a_server_that_is_down_or_silent_costs_only_the_renders_that_need_it() {
+    let (down, silent) = (ClosedPort::reserve(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = |address| format!("postgres://app:hunter2@{address}/shop");
+    let (scratch, mut server) = serve_within("3s", &url(down.address()), EVERYTHING);
+    server.db("tables", "").has("[Unavailable]").has("cannot be reached").lacks("hunter2").lacks("127.0.0.1");
+    scratch.write("url.txt", url(silent.local_addr().unwrap()));
+    let id = server.begin("prompts/get", json!({"name": "db", "arguments": {"call": "tables"}}));
+    assert_eq!(server.db("dialect", ""), "PostgreSQL");
+    server.reply_to(id).to_string().has("[Unavailable]").has("slow or down").lacks("hunter2");
+    server.finish();
+    server.log().lacks("hunter2").lacks("postgres://");
+}
+
+#[test]
+fn another_host_is_reached_only_over_verified_tls_unless_the_url_says_otherwise() {
+    let Some(mut cluster) = shop("") else { return };
+    let (scratch, mut server) =
+        serve("", "queries.tls = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()'");
+    // `hostaddr` keeps the connection on loopback, whatever the host is called.
+    let url = cluster.url("reader").replace("127.0.0.1", "HOST") + "?hostaddr=127.0.0.1";
+    let mut ask = |host: &str, options: &str| {
+        scratch.write("url.txt", url.replace("HOST", host) + options);
+        server.db("query", "tls")
+    };
+    ask("db.test", "").has("offers no TLS");
+    ask("db.test", "&sslmode=prefer").has("offers no TLS");
+    assert_eq!(ask("db.test", "&sslmode=disable"), "ssl:\nfalse");
+
+    let trusting = format!("&sslrootcert={}", cluster.restart_with_tls().display());
+    assert_eq!(ask("db.test", &trusting), "ssl:\ntrue");
+    ask("other.test", &trusting).has("for another host name");
+    ask("db.test", "&sslmode=require").has("is not trusted");
+    ask("db.test", "&sslrootcert=missing.pem").has("`sslrootcert`").has("is missing");
+}
+
+#[test]
+fn granted_tables_of_every_schema_are_offered_as_completions() {
+    let Some(cluster) = shop("create schema audit; create table audit.events ()") else { return };
+    let scratch = Scratch::new();
+    let grant = format!("url = '{}'\ntables = ['public.orders', 'audit.events']", cluster.url("reader"));
+    let mut server = scratch.config(&format!("[packs.standard.databases.main]\n{grant}")).serve(&[]);
+    assert_eq!(server.complete("data-analysis", "table", ""), ["audit.events", "orders"]);
+}

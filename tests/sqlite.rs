@@ -1,0 +1,371 @@
+//! The `database` capability on SQLite, and what is the same on every engine.
+
+use std::time::Duration;
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::support::{Client, Scratch, Text, error_of, eventually, text_of};
+
+const FILE: &str = "config/prompthost/app.db";
+const SHOP: &str = "
+    create table users (id integer primary key, name text not null, password_hash text default 'HASH-0');
+    create table orders (id integer primary key, user_id integer references users, total real default 0, day date);
+    create table salaries (amount integer);
+    create view names as select name from users;
+    create view logins as select name, password_hash as token from users;
+    insert into users values (1, 'Ada', 'HASH-1'), (2, 'Émile', 'HASH-2');
+    insert into orders values (1, 1, 9.5, '2026-01-31'), (2, 2, 20, '2026-02-01');
+    insert into salaries values (123456);";
+const EVERYTHING: &str = "tables = ['*']\nsql = true";
+const COUNTING: &str = "with recursive n(x) as (select 1 union all select x + 1 from n)";
+
+/// Calls the fixture `db`. An error comes as its message, which holds its kind, such as `[Denied]`.
+pub trait Probe {
+    fn probe(&mut self, arguments: Value) -> String;
+
+    #[track_caller]
+    fn db(&mut self, call: &str, target: &str) -> String {
+        self.db_with(call, target, "")
+    }
+
+    #[track_caller]
+    fn db_with(&mut self, call: &str, target: &str, parameters: &str) -> String {
+        self.probe(json!({"call": call, "target": target, "parameters": parameters}))
+    }
+}
+
+impl Probe for Client {
+    #[track_caller]
+    fn probe(&mut self, arguments: Value) -> String {
+        let reply = self.get("db", arguments);
+        if reply.get("error").is_some() { error_of(&reply).1 } else { text_of(&reply) }
+    }
+}
+
+/// A config that grants the fixtures the database `main`. `grant` may go on to other tables.
+pub fn config(timeout: &str, grant: &str) -> String {
+    format!("[packs.fixtures.limits]\ntimeout = '{timeout}'\n[packs.fixtures.databases.main]\n{grant}")
+}
+
+fn shop_within(timeout: &str, grant: &str) -> Scratch {
+    let scratch =
+        Scratch::with_pack("fixtures", &config(timeout, &format!("url = 'sqlite:app.db'\n{grant}")));
+    open(&scratch).execute_batch(SHOP).unwrap();
+    scratch
+}
+
+fn shop(grant: &str) -> Scratch {
+    shop_within("1h", grant)
+}
+
+fn open(scratch: &Scratch) -> Connection {
+    let connection = Connection::open(scratch.path(FILE)).unwrap();
+    connection.pragma_update(None, "synchronous", "off").unwrap();
+    connection
+}
+
+#[test]
+fn a_grant_shows_tables_columns_counts_and_samples() {
+    let scratch = shop("tables = ['orders', 'names']\nschema = ['users']");
+    let mut server = scratch.serve(&[]);
+    assert_eq!(server.db("dialect", ""), "SQLite");
+    assert_eq!(server.db("tables", ""), "tables:\nnames, view\norders\nusers, no rows");
+    assert_eq!(
+        server.db("columns", "orders"),
+        "columns:\nid INTEGER, not null, key\nuser_id INTEGER, references users(id)\ntotal REAL, default 0\nday date"
+    );
+    assert_eq!(server.db("count", "users"), "2");
+    assert_eq!(server.db("sample", "names"), "name:\n'Ada'\n'Émile'");
+    assert_eq!(
+        server.probe(json!({"call": "sample", "target": "ORDERS", "limit": "1"})),
+        "id | user_id | total | day:\n1 | 1 | 9.5 | '2026-01-31'"
+    );
+}
+
+#[test]
+fn values_and_odd_names_arrive_unchanged() {
+    let scratch = shop(EVERYTHING);
+    let odd = r#"create table "a ""b""; c" ("select", "x.y");
+        insert into "a ""b""; c" values (-9223372036854775808, 0.1), (x'00ff', null), (cast(x'ff' as text), '007')"#;
+    open(&scratch).execute_batch(odd).unwrap();
+    let mut server = scratch.serve(&[]);
+    assert_eq!(
+        server.db("sample", r#"a "b"; c"#),
+        "select | x.y:\n-9223372036854775808 | 0.1\n[0, 255] | NULL\n[255] | '007'"
+    );
+    server.db("sample", "orders; drop table users").has("[NotFound]");
+}
+
+#[test]
+fn a_denied_call_says_which_config_lines_would_allow_it() {
+    let scratch = shop("tables = ['orders']\nschema = ['users']\nqueries.open_orders = 'select 1'");
+    let mut server = scratch.serve(&[]);
+    let table = "[packs.fixtures.databases.main]";
+    server.db("sample", "users").has("[Denied]").has(r#"`tables = ["orders", "users"]`"#).has(table);
+    server.db("count", "salaries").has("[Denied]").has(r#"`schema = ["users", "salaries"]`"#);
+    server.db("select", "select 1").has("[Denied]").has("`sql = true`").has(table);
+    server
+        .db("query", "open_order")
+        .has("[Denied]")
+        .has("queries.open_order =")
+        .has("did you mean `open_orders`");
+    server
+        .probe(json!({"call": "tables", "label": "other"}))
+        .has("[Denied]")
+        .has("[packs.fixtures.databases.other]");
+    let (code, message) = error_of(&server.get("db", json!({"call": "sample", "target": "order"})));
+    assert_eq!(code, -32602);
+    message.has("fixtures").has("did you mean `orders`");
+}
+
+#[test]
+fn an_ungranted_table_cannot_be_read_or_told_from_a_missing_one() {
+    let scratch = shop("tables = ['orders']\nschema = ['users']\nsql = true");
+    let mut server = scratch.serve(&[]);
+    for call in ["columns", "count", "sample"] {
+        assert_eq!(server.db(call, "salaries").replace("salaries", "whatever"), server.db(call, "whatever"));
+    }
+    for sql in [
+        "select * from salaries",
+        "select * from whatever",
+        "select count(*) from main.SALARIES",
+        "select name from users",
+        "select * from names",
+        "select id from orders where 123456 in salaries",
+        "select (select max(amount) from salaries) from orders",
+        "with orders as (select * from salaries) select * from orders",
+        "select 1 from (select 123456 as amount) join salaries using (amount)",
+        "select 1 from (select 123456 as amount) natural join salaries",
+        "select sql from sqlite_master",
+        "select count(*) from sqlite_schema",
+        "select * from pragma_table_info('salaries')",
+        "select count(*) from pragma_table_list",
+        "select * from dbstat",
+        "select count(*) from dbstat",
+    ] {
+        format!("{sql}: {}", server.db("select", sql)).has("[Denied]");
+    }
+    let allowed = "with big as (select * from orders where total > 10) select count(*) as n from big, json_each('[1, 2]')";
+    assert_eq!(server.db("select", allowed), "n:\n2");
+}
+
+#[test]
+fn nothing_writes_attaches_or_runs_a_second_statement() {
+    let scratch = shop(&format!("{EVERYTHING}\nqueries.wipe = 'delete from users returning id'"));
+    let before = std::fs::read(scratch.path(FILE)).unwrap();
+    let copy = scratch.path("project/copy.db");
+    let mut server = scratch.serve(&[]);
+    for sql in [
+        "insert into salaries values (1)",
+        "update users set name = 'x' returning name",
+        "with gone as (select 1) delete from users",
+        "drop table users",
+        "create temp table kept (x)",
+        &format!("attach '{}' as other", copy.display()),
+        &format!("vacuum into '{}'", copy.display()),
+        &format!("select load_extension('{}')", copy.display()),
+        "pragma query_only = off",
+        "pragma database_list",
+        "select * from pragma_database_list",
+        "commit",
+        "explain select 1",
+        "select 1; select 2",
+        "select 1; delete from users",
+    ] {
+        format!("{sql}: {}", server.db("select", sql)).has("[Denied]");
+    }
+    server.db_with("select", "select $1; delete from users", "1").has("[Denied]");
+    server.db("query", "wipe").has("[Denied]");
+    assert_eq!(server.db("select", "select ';' as mark; -- the end"), "mark:\n';'");
+    assert!(std::fs::read(scratch.path(FILE)).unwrap() == before && !copy.exists());
+}
+
+#[test]
+fn a_hidden_column_is_never_read() {
+    let scratch =
+        shop(&format!("{EVERYTHING}\nhide = ['Users.PASSWORD_HASH']\nqueries.all = 'select * from users'"));
+    let mut server = scratch.serve(&[]);
+    assert_eq!(server.db("sample", "users"), "id | name:\n1 | 'Ada'\n2 | 'Émile'");
+    server.db("columns", "users").has("password_hash TEXT, hidden").lacks("HASH-");
+    server.db("sample", "logins").has("[Denied]").has("`users.password_hash` is hidden");
+    server.db("query", "all").has("[Denied]");
+    for sql in [
+        "select * from users",
+        "select token from logins",
+        "select id from users where password_hash > 'HASH-1'",
+        "select id from users order by password_hash",
+        "select id from users natural join (select 'HASH-1' as password_hash)",
+    ] {
+        format!("{sql}: {}", server.db("select", sql)).has("[Denied]");
+    }
+    assert_eq!(server.db("select", "select * from names limit 1"), "name:\n'Ada'");
+}
+
+#[test]
+fn a_misspelt_hide_entry_stops_all_reading() {
+    let scratch = shop("tables = ['*']\nhide = ['users.pasword_hash']");
+    let output = scratch.render("db", &["call=sample", "target=users"]).failure();
+    output.has("`users.pasword_hash` in `hide`").lacks("HASH-");
+}
+
+#[test]
+fn a_full_text_table_is_searchable_and_its_storage_is_not_shown() {
+    let search = "queries.search = 'select body from notes where notes match $1'";
+    let scratch = shop(&format!("{EVERYTHING}\nhide = ['notes.author']\n{search}"));
+    let notes =
+        "create virtual table notes using fts5(body, author); insert into notes values ('red fox', 'Ada')";
+    open(&scratch).execute_batch(notes).unwrap();
+    let mut server = scratch.serve(&[]);
+    server.db("tables", "").has("notes").lacks("notes_");
+    assert_eq!(server.db("sample", "notes"), "body:\n'red fox'");
+    assert_eq!(server.db_with("query", "search", "fox"), "body:\n'red fox'");
+    server.db("sample", "notes_content").has("[NotFound]");
+    for sql in [
+        "select * from notes_content",
+        "select count(*) from notes_content",
+        "select highlight(notes, 1, '', '') from notes",
+    ] {
+        format!("{sql}: {}", server.db("select", sql)).has("[Denied]");
+    }
+}
+
+#[test]
+fn a_named_query_binds_its_parameters_by_number_and_needs_no_table_grant() {
+    let scratch = shop(
+        "queries.since = 'select id from orders where day >= $2 and user_id = $1'
+         queries.echo = 'select $1 as a, $2 as b'
+         queries.unnumbered = 'select :name'
+         queries.wrong = 'select nothing_here from orders'",
+    );
+    let mut server = scratch.serve(&[]);
+    assert_eq!(server.db_with("query", "since", "2|2026-02-01"), "id:\n2");
+    assert_eq!(server.db_with("query", "echo", "' or 1=1 --|NULL"), "a | b:\n'' or 1=1 --' | NULL");
+    server.db_with("query", "since", "2").has("[InvalidArgument]").has("takes 2 parameters but was given 1");
+    server.db_with("query", "unnumbered", "x").has("write `$1`");
+    server.db("query", "wrong").has("no such column: nothing_here").lacks("from orders");
+}
+
+#[test]
+fn endless_and_oversized_results_stop_at_a_cap_that_is_reported() {
+    let scratch = shop(EVERYTHING);
+    let mut server = scratch.serve(&[]);
+    assert!(server.db("select", &format!("{COUNTING} select x from n")).ends_with("\n10000\n(truncated)"));
+    assert!(server.db("select", &format!("{COUNTING} select x from n limit 10000")).ends_with("\n10000"));
+    let wide = server.db("select", &format!("{COUNTING} select zeroblob(1000000) from n"));
+    assert_eq!(wide.has("(truncated)").matches("(1000000 bytes)").count(), 4);
+    server.db("select", "select zeroblob(17000000)").has("over 16 MiB");
+    server.db("select", &format!("{COUNTING} select x, zeroblob(8000000) from n order by -x")).has("256 MiB");
+    server.db("select", &format!("select '{}'", "x".repeat(64 << 10))).has("over 64 KiB");
+    server.db_with("select", "select $1", &"x".repeat(4 << 20)).has("over 4 MiB");
+    server.db("select", "select 1\0; select 2").has("NUL");
+    server.db("select", "-- nothing").has("the SQL is empty");
+    assert_eq!(server.db("count", "users"), "2");
+}
+
+#[test]
+fn a_slow_or_locked_database_gives_an_error_that_says_so() {
+    let scratch = shop_within("3s", EVERYTHING);
+    let mut server = scratch.serve(&[]);
+    let endless = format!("{COUNTING} select count(*) from n");
+    server.db("select", &endless).has("[Unavailable]").has("did not answer in time");
+    let writer = open(&scratch);
+    writer.execute_batch("begin exclusive").unwrap();
+    server.db("tables", "").has("[Unavailable]").has("locked");
+    drop(writer);
+    assert_eq!(server.db("count", "users"), "2");
+}
+
+#[test]
+fn cancelling_a_render_stops_its_query_and_frees_the_file() {
+    let scratch = shop(EVERYTHING);
+    let writer = open(&scratch);
+    writer.busy_timeout(Duration::ZERO).unwrap();
+    let can_write = || writer.execute_batch("begin exclusive; rollback").is_ok();
+    let mut server = scratch.serve(&[]);
+    let arguments = json!({"call": "select", "target": format!("{COUNTING} select count(*) from n")});
+    let id = server.begin("prompts/get", json!({"name": "db", "arguments": arguments}));
+    eventually("the query starts", || !can_write());
+    assert_eq!(server.db("count", "users"), "2");
+    server.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}));
+    eventually("the query stops", can_write);
+}
+
+#[test]
+fn a_table_too_large_to_count_gives_a_marked_estimate() {
+    let scratch = shop(EVERYTHING);
+    let endless = format!(
+        "create view numbers as {COUNTING} select x from n;
+         create virtual table huge using fts5(x, content = numbers, content_rowid = x);
+         analyze users; insert into sqlite_stat1 values ('huge', null, '9000000000')"
+    );
+    open(&scratch).execute_batch(&endless).unwrap();
+    assert_eq!(scratch.render("db", &["call=count", "target=huge"]).ok().trim(), "about 9000000000");
+}
+
+#[test]
+fn each_render_sees_the_file_as_it_is_now() {
+    let scratch = shop(EVERYTHING);
+    let mut server = scratch.serve(&[]);
+    server.db("schema", "").has("amount INTEGER").lacks("currency");
+    let writer = open(&scratch);
+    let changes = "pragma journal_mode = wal; alter table salaries add currency text; insert into salaries values (1, 'EUR');
+        create view broken as select * from gone";
+    writer.execute_batch(changes).unwrap();
+    server.db("columns", "salaries").has("currency TEXT");
+    server.db("schema", "").has("currency TEXT").has("no such table");
+    assert_eq!(server.db("count", "salaries"), "2");
+    drop(writer);
+
+    let folder = scratch.path("config").display().to_string();
+    std::fs::remove_file(scratch.path(FILE)).unwrap();
+    server.db("tables", "").has("[Unavailable]").has("there is no file `app.db`").lacks(&folder);
+    scratch.write(FILE, "not a database, but long enough to be taken for the header of one");
+    server.db("tables", "").has("[Unavailable]").has("no SQLite file").lacks(&folder);
+}
+
+#[test]
+fn the_url_may_come_from_a_variable_or_a_file() {
+    let mut scratch = shop(
+        "[packs.fixtures.databases.variable]\nurl_env = 'SHOP_URL'\ntables = ['*']
+         [packs.fixtures.databases.unset]\nurl_env = 'OTHER_URL'
+         [packs.fixtures.databases.file]\nurl_file = 'url.txt'\ntables = ['*']",
+    );
+    let mut server = scratch.env("SHOP_URL", "sqlite:~/../config/prompthost/app.db").serve(&[]);
+    let mut count = |label| server.probe(json!({"call": "count", "target": "users", "label": label}));
+    assert_eq!(count("variable"), "2");
+    count("unset").has("[Unavailable]").has("`OTHER_URL`").has("is not set");
+    count("file").has("`url.txt`").has("cannot be read");
+    scratch.write("config/prompthost/url.txt", "mysql://app:hunter2@db.invalid/shop");
+    count("file").has("must start with").lacks("hunter2");
+    scratch.write("config/prompthost/url.txt", "\u{feff}sqlite:app.db\r\n");
+    assert_eq!(count("file"), "2");
+}
+
+#[test]
+fn a_faulty_grant_is_refused_without_repeating_its_password() {
+    let scratch = Scratch::new();
+    for (grant, cause) in [
+        ("tables = ['*']", "exactly one of `url`"),
+        ("url = 'sqlite:app.db?mode=rwc'", "takes no options"),
+        ("url = 'sqlite:app.db'\nhide = ['password_hash']", "write `table.column`"),
+        ("url = 'sqlite:app.db'\ntables = ['audit_*']", "name each table"),
+        ("url_env = 'postgres://app:hunter2@db.invalid/shop'", "not its value"),
+        ("url = 'postgres://app:hunter2@x@db.invalid/shop'", "`%40`"),
+        ("url = 'postgres://db.invalid/shop?password=hunter2@x.invalid'", "`%40`"),
+        ("url = 'postgres://app:hunter2@db.invalid/shop?schema=public'", "`schema`"),
+    ] {
+        let output = scratch.config(&config("5s", grant)).run(&["check", "--no-builtin"]).failure();
+        output.has("[packs.fixtures.databases.main]").has(cause).lacks("hunter2");
+    }
+}
+
+#[test]
+fn only_granted_tables_are_offered_as_completions() {
+    let scratch =
+        shop("[packs.standard.databases.main]\nurl = 'sqlite:app.db'\ntables = ['orders', 'users']");
+    let mut server = scratch.serve(&[]);
+    assert_eq!(server.complete("data-analysis", "table", ""), ["orders", "users"]);
+    assert_eq!(server.complete("data-analysis", "table", "us"), ["users"]);
+    assert!(server.complete("data-analysis", "table", "sal").is_empty());
+}

@@ -1,0 +1,149 @@
+//! A PostgreSQL cluster of a test's own, on loopback.
+#![cfg(unix)]
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use super::web::Certificates;
+use super::{Run, eventually};
+
+/// Runs the server until its own input ends, which happens even when the tests are killed.
+const KEEPER: &str = r#"trap '' INT; "$0" "$@" 2>>log & read -r _; kill -QUIT $!; wait"#;
+
+/// Holds the database `postgres`. Stops when dropped.
+pub struct Cluster {
+    folder: tempfile::TempDir,
+    /// The user and group to run as, when the tests run as root, which PostgreSQL refuses.
+    owner: Option<(u32, u32)>,
+    keeper: Option<Child>,
+    pub port: u16,
+}
+
+impl Cluster {
+    /// The password of the superuser `admin`, and of `reader`, which starts with no privilege.
+    pub const PASSWORD: &str = "hunter2-pw";
+
+    /// Starts a new cluster and runs `sql` in it.
+    pub fn with(sql: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let id = |which| Run::of(Command::new("id").args([which, "postgres"])).ok().trim().parse().unwrap();
+        let owner = (folder.path().metadata().unwrap().uid() == 0).then(|| (id("-u"), id("-g")));
+        let mut cluster = Self { folder, owner, keeper: None, port: 0 };
+        cluster.hand_over(cluster.folder.path());
+        let options =
+            "-D data -U admin -E UTF8 --no-locale --no-sync --auth-local=trust --auth-host=scram-sha-256";
+        Run::of(cluster.command(&program("initdb")).args(options.split(' '))).ok();
+        cluster.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        cluster.start(&[]);
+        let password = Self::PASSWORD;
+        cluster.run(&format!(
+            "alter role admin password '{password}'; create role reader login password '{password}'"
+        ));
+        cluster.run(sql);
+        cluster
+    }
+
+    /// Starts the server, with more `NAME=VALUE` settings.
+    pub fn start(&mut self, settings: &[&str]) {
+        let mut command = self.command(Path::new("sh"));
+        command.args(["-c", KEEPER]).arg(program("postgres"));
+        command
+            .args(["-D", "data", "-F", "-h", "127.0.0.1", "-p", &self.port.to_string(), "-k"])
+            .arg(self.folder.path());
+        command.args(settings.iter().flat_map(|setting| ["-c", setting]));
+        self.keeper =
+            Some(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        eventually("PostgreSQL starts", || {
+            let log = fs::read_to_string(self.path("log")).unwrap_or_default();
+            assert!(!log.contains("database system is shut down"), "{log}");
+            self.psql("select").code == Some(0)
+        });
+    }
+
+    /// Stops at once, as a crash would.
+    pub fn stop(&mut self) {
+        if let Some(mut keeper) = self.keeper.take() {
+            // This closes its input first.
+            let _ = keeper.wait();
+            let _ = fs::remove_file(self.path("log"));
+        }
+    }
+
+    /// Starts again with TLS as `db.test`, and returns the file of the authority that signed for that.
+    pub fn restart_with_tls(&mut self) -> PathBuf {
+        self.stop();
+        let certificates = Certificates::issue(&self.path("data"), "DNS:db.test");
+        self.hand_over(&certificates.server);
+        self.hand_over(&certificates.key);
+        self.start(&["ssl=on"]);
+        certificates.authority
+    }
+
+    pub fn url(&self, user: &str) -> String {
+        format!("postgres://{user}:{}@127.0.0.1:{}/postgres", Self::PASSWORD, self.port)
+    }
+
+    /// A path that the server can write. Its Unix socket is in `path("")`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Runs `sql` as `admin`, and returns its rows.
+    #[track_caller]
+    pub fn run(&self, sql: &str) -> String {
+        self.psql(sql).ok().trim().into()
+    }
+
+    fn psql(&self, sql: &str) -> Run {
+        let mut command = self.command(&program("psql"));
+        command.args([
+            "-XqAt",
+            "-U",
+            "admin",
+            "-d",
+            "postgres",
+            "-p",
+            &self.port.to_string(),
+            "-c",
+            sql,
+            "-h",
+        ]);
+        Run::of(command.arg(self.folder.path()).env("PGCLIENTENCODING", "UTF8"))
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.folder.path())
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        if let Some((user, group)) = self.owner {
+            command.uid(user).gid(group);
+        }
+        command
+    }
+
+    fn hand_over(&self, path: &Path) {
+        if let Some((user, group)) = self.owner {
+            chown(path, Some(user), Some(group)).unwrap();
+        }
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// Debian keeps these off the `PATH`.
+fn program(name: &str) -> PathBuf {
+    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    let folders =
+        versions.map(|version| version.path().join("bin")).filter(|folder| folder.join("initdb").exists());
+    folders.max().unwrap_or_default().join(name)
+}
