@@ -1,0 +1,461 @@
+//! The `git` capability, called by a real guest, on repositories that the git program made.
+#![cfg(unix)]
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Run, Scratch, Text, error_of, text_of};
+
+const GRANT: &str = "[packs.fixtures.git]\n";
+const BAD_INPUT: i64 = -32602;
+const REFUSED: i64 = -32603;
+/// Is in everything that no pack may see.
+const SECRET: &str = "SECRET";
+const PRELUDE: &str = r#"
+    init() { git init -q -b main "$@"; }
+    save() { git add -A; git commit -q --allow-empty -m "$1"; }
+"#;
+
+/// A server whose pack `fixtures` calls whatever operation it is told to.
+struct Probe {
+    scratch: Scratch,
+    client: Client,
+}
+
+impl Probe {
+    /// Runs `script` in the project, then serves that.
+    fn new(script: &str) -> Self {
+        Self::of("project", GRANT, script)
+    }
+
+    fn of(project: &str, config: &str, script: &str) -> Self {
+        let limits = "[limits]\ntimeout = \"2m\"\ntokens = 2000000\n";
+        let scratch = Scratch::with_pack("fixtures", &format!("{limits}{config}"));
+        shell(&scratch, script);
+        let client = scratch.serve(&["--no-builtin", "--project", scratch.path(project).to_str().unwrap()]);
+        Self { scratch, client }
+    }
+
+    #[track_caller]
+    fn run(&self, script: &str) -> String {
+        shell(&self.scratch, script)
+    }
+
+    /// `call` is an operation and its revisions, or for `read` a revision and a path. No reply
+    /// may hold a secret or a host path.
+    #[track_caller]
+    fn ask(&mut self, call: &str) -> Value {
+        let last = if call.starts_with("read") { "path" } else { "other" };
+        let arguments = ["operation", "revision", last].into_iter().zip(call.split(' ')).collect();
+        let reply = self.client.get("git", arguments);
+        let root = self.scratch.path("");
+        reply.to_string().lacks(SECRET).lacks(root.to_str().unwrap().trim_end_matches('/'));
+        reply
+    }
+
+    #[track_caller]
+    fn text(&mut self, call: &str) -> String {
+        text_of(&self.ask(call))
+    }
+
+    #[track_caller]
+    fn error(&mut self, code: i64, call: &str) -> String {
+        let (found, message) = error_of(&self.ask(call));
+        assert_eq!(found, code, "{call}: {message}");
+        message
+    }
+
+    /// A diff's list of changes.
+    #[track_caller]
+    fn changes(&mut self, call: &str) -> String {
+        self.text(call).split("\n\n").next().unwrap().into()
+    }
+
+    /// A diff's text is that of `git diff ARGUMENTS`, less the lines with hashes and scores.
+    #[track_caller]
+    fn agrees_with_git(&mut self, call: &str, arguments: &str) {
+        let theirs = self.run(&format!("git -c core.quotePath=false diff {arguments}"));
+        let theirs =
+            theirs.lines().filter(|line| !line.starts_with("index ") && !line.starts_with("similarity "));
+        let theirs: Vec<_> = theirs.map(|line| line.trim_end_matches('\t')).collect();
+        assert!(!theirs.is_empty(), "`git diff {arguments}` shows nothing to compare");
+        let ours = self.text(call);
+        assert_eq!(ours.split_once("\n\n").unwrap().1.lines().collect::<Vec<_>>(), theirs, "{call}");
+    }
+
+    /// The messages of a log, separated by spaces.
+    #[track_caller]
+    fn messages(&mut self, call: &str) -> String {
+        self.text(call).lines().map(|line| line.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Runs a script in the folder `project`, untouched by this machine's git config.
+#[track_caller]
+fn shell(scratch: &Scratch, script: &str) -> String {
+    let mut command = Command::new("sh");
+    command.args(["-ec", &format!("{PRELUDE}{script}")]).current_dir(scratch.path("project")).env_clear();
+    command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", scratch.path("home"));
+    for role in ["AUTHOR", "COMMITTER"] {
+        command
+            .env(format!("GIT_{role}_NAME"), "Tester")
+            .env(format!("GIT_{role}_EMAIL"), "tester@example.com");
+    }
+    Run::of(command.env("GIT_CONFIG_NOSYSTEM", "1").env("ROOT", scratch.path(""))).ok()
+}
+
+#[test]
+fn status_tells_staged_unstaged_and_untracked_changes_apart() {
+    let mut probe = Probe::new(
+        "init; seq 50 > moved; echo a > edited; echo b > gone; echo c > both; echo '*.log' > .gitignore; save one",
+    );
+    assert_eq!(probe.text("status"), "(nothing)");
+    probe.run(
+        "git mv moved there; echo new > added; echo 1 >> both; git add -A
+         echo 2 >> both; echo 2 >> edited; rm gone; mkdir dir; touch dir/loose debug.log; init nested; touch nested/x",
+    );
+    let expected = [
+        "staged added added",
+        "staged modified both",
+        "staged renamed there from moved",
+        "modified both",
+        "untracked dir/loose",
+        "modified edited",
+        "deleted gone",
+        "untracked nested/",
+    ];
+    assert_eq!(probe.text("status"), expected.join("\n"));
+}
+
+#[test]
+fn every_diff_is_the_one_that_git_prints() {
+    let mut probe = Probe::new(
+        r"init; { echo 'fn main() {'; seq 40 | sed 's/^/    /'; echo '}'; } > main.rs
+          seq 100 200 > old-name; seq 300 400 > same; echo bye > gone; echo run > tool; printf 'a\0b' > image
+          printf 'no end' > 'café menu'; ln -s main.rs link; echo kept > undone; save one
+          git checkout -qb topic; echo topic > on-topic; save two
+          git checkout -q main; echo main > on-main; save three; git checkout -q topic
+
+          sed 's/ 20$/ twenty/' main.rs > new; mv new main.rs; mv old-name new-name; echo 201 >> new-name
+          mv same elsewhere; rm gone; chmod +x tool; printf 'a\0c' > image; printf ', still' >> 'café menu'
+          ln -sf tool link; touch empty; echo changed > undone; echo brief > brief; git add -A
+          echo '// end' >> main.rs; echo kept > undone; rm brief on-topic; echo soon > planned; git add -N planned",
+    );
+    probe.agrees_with_git("staged", "--staged");
+    probe.agrees_with_git("unstaged", "");
+    probe.agrees_with_git("since HEAD", "HEAD");
+    probe.agrees_with_git("since main", "main");
+    probe.changes("staged").has("renamed new-name from old-name").has("deleted gone").has("modified image");
+    probe.run("save four");
+    probe.agrees_with_git("between main topic", "main topic");
+    probe.agrees_with_git("between HEAD HEAD~2", "HEAD HEAD~2");
+    probe.agrees_with_git("forked main topic", "main...topic");
+}
+
+#[test]
+fn line_endings_that_git_converts_are_no_change() {
+    let mut probe = Probe::new(
+        r"init; printf '*.bat eol=crlf\n*.lock -diff\n' > .gitattributes; printf 'a\r\nb\r\n' > run.bat
+          echo 1 > deps.lock; printf 'a\n' > raw; save one
+          printf 'c\r\n' >> run.bat; echo 2 >> deps.lock; printf 'a\r\n' > raw",
+    );
+    probe.agrees_with_git("unstaged", "");
+}
+
+#[test]
+fn a_conflict_is_shown_with_its_markers() {
+    let mut probe = Probe::new(
+        "init; echo base > file; save one; git checkout -qb topic; echo theirs > file; save two
+         git checkout -q main; echo ours > file; save three; git merge -q topic || true",
+    );
+    assert_eq!(probe.text("status"), "conflicted file");
+    probe.text("unstaged").has("+<<<<<<< HEAD\n ours\n+=======\n+theirs\n");
+    probe.agrees_with_git("staged", "--staged");
+}
+
+#[test]
+fn the_log_is_newest_first_and_says_when_there_is_more() {
+    let mut probe = Probe::new(
+        r#"init; export GIT_AUTHOR_DATE=2024-02-29T23:30:00-03:30; save one; save two; git tag -a v1 -m release
+           git checkout -qb topic; save three; git -c i18n.commitEncoding=latin1 commit -q --allow-empty -m "$(printf 'caf\351')""#,
+    );
+    assert_eq!(probe.text("log v1"), probe.run("git log --format='%H %aI %an %s' v1").trim_end());
+    assert_eq!(probe.messages("log"), "café three two one");
+    assert_eq!(probe.messages("log topic main"), "café three");
+    let mut newest = |limit| probe.client.text("git", json!({"operation": "log", "limit": limit}));
+    newest("3").has("two\n(truncated)");
+    newest("4").lacks("truncated");
+}
+
+#[test]
+fn branches_are_listed_and_completed_and_the_default_is_found() {
+    let mut probe = Probe::new(
+        "init -b trunk ../origin; (cd ../origin; save one; git branch release)
+         git clone -q ../origin .; git checkout -qb feature/login; git branch fix",
+    );
+    assert_eq!(probe.text("branch"), "feature/login");
+    assert_eq!(probe.text("branches"), "feature/login\nfix\ntrunk\norigin/release\norigin/trunk");
+    assert_eq!(probe.client.complete("git", "revision", "f"), ["feature/login", "fix"]);
+    assert_eq!(probe.client.complete("git", "revision", "origin/r"), ["origin/release"]);
+    for (change, default) in [
+        ("true", "trunk"),
+        ("git branch -qD trunk", "origin/trunk"),
+        ("git remote remove origin", "(nothing)"),
+        ("git branch master", "master"),
+        ("git branch main", "main"),
+    ] {
+        probe.run(change);
+        assert_eq!(probe.text("default-branch"), default);
+    }
+    probe.run("git checkout -q --detach");
+    assert_eq!(probe.text("branch"), "(nothing)");
+}
+
+#[test]
+fn a_file_is_read_as_it_was_at_a_revision() {
+    let mut probe = Probe::new(
+        "init; mkdir src; printf old > src/file; ln -s src/file link; head -c 16777217 /dev/zero > big; save one
+         printf new > src/file; save two",
+    );
+    assert_eq!(probe.text("read HEAD~1 src/file"), "3 bytes: old");
+    assert_eq!(probe.text("read main ./src/file"), "3 bytes: new");
+    probe.error(BAD_INPUT, "read HEAD missing").has("`missing` does not exist at `HEAD`");
+    probe.error(BAD_INPUT, "read HEAD src").has("is a folder");
+    probe.error(BAD_INPUT, "read HEAD link").has("is a link");
+    probe.error(BAD_INPUT, "read HEAD big").has("16 MiB");
+    probe.error(REFUSED, "read HEAD ../file").has("outside the granted folder");
+}
+
+#[test]
+fn a_repository_with_no_commits_works() {
+    let mut probe = Probe::new("init; echo first > staged; git add staged; touch loose");
+    assert_eq!(probe.text("status"), "staged added staged\nuntracked loose");
+    assert_eq!(probe.text("branch"), "main");
+    for call in ["log", "branches", "default-branch"] {
+        assert_eq!(probe.text(call), "(nothing)");
+    }
+    probe.agrees_with_git("staged", "--staged");
+    probe.error(BAD_INPUT, "read HEAD staged").has("no commits yet");
+}
+
+#[test]
+fn a_folder_that_is_no_repository_or_a_damaged_one_gets_a_clear_error() {
+    let mut probe = Probe::new("true");
+    probe.error(BAD_INPUT, "status").has("fixtures").has("not a git repository").has("git init");
+    assert!(probe.client.complete("git", "revision", "").is_empty());
+    probe.run("init; echo text > file; save one; echo garbage > .git/index");
+    probe.error(REFUSED, "status").has("index is damaged");
+    probe.run("rm .git/index; git reset -q; rm -f .git/objects/$(git rev-parse HEAD:file | sed 's,..,&/,')");
+    probe.error(REFUSED, "read HEAD file").has("lacks an object");
+    assert_eq!(probe.messages("log"), "one");
+}
+
+#[test]
+fn git_needs_its_own_grant() {
+    let mut probe = Probe::of("project", "[packs.fixtures.files.project]", "init; save one");
+    probe.error(REFUSED, "log").has("not granted").has(GRANT.trim());
+    assert!(probe.client.complete("git", "revision", "").is_empty());
+}
+
+#[test]
+fn worktrees_submodules_and_other_kinds_of_clone_work() {
+    let mut probe = Probe::new(
+        "init ../source; cd ../source; mkdir far; echo 1 > file; echo 1 > far/file; save one; save two",
+    );
+    for (kind, script, log) in [
+        ("linked worktree", "git -C source worktree add -q ../project", "two one"),
+        ("shallow", "git clone -q --depth 1 file://$ROOT/source project", "two"),
+        ("sparse", "git clone -q --sparse source project", "two one"),
+        ("packed", "git clone -q -c feature.manyFiles=true source project; git -C project gc -q", "two one"),
+        ("SHA-256", "init --object-format=sha256 project; cd project; echo 1 > file; save only", "only"),
+    ] {
+        probe.run(&format!("cd ..; rm -rf project; {script}"));
+        probe.run("echo 2 >> file");
+        assert_eq!(probe.text("status"), "modified file", "{kind}");
+        assert_eq!(probe.messages("log"), log, "{kind}");
+        probe.agrees_with_git("since HEAD", "HEAD");
+    }
+
+    let script = format!(
+        "init ../source; (cd ../source; echo {SECRET} > .env; save inner)
+         init; save outer; git -c protocol.file.allow=always submodule -q add ../source module"
+    );
+    Probe::new(&script).agrees_with_git("staged", "--staged");
+    assert_eq!(Probe::of("project/module", GRANT, &script).messages("log"), "inner");
+}
+
+#[test]
+fn a_project_that_is_a_subfolder_sees_only_that_folder() {
+    let mut probe = Probe::of(
+        "project/app",
+        GRANT,
+        &format!(
+            "init; mkdir app app-two; echo 1 > app/file; seq 50 > app/leaves; seq 100 150 > arrives; save one
+             echo {SECRET} | tee file app-two/file; seq 200 250 | sed s/^/{SECRET}/ > .env; save {SECRET}
+             echo 2 >> app/file; save three
+             git mv app/leaves {SECRET}; git mv arrives app; echo {SECRET} >> file; git add -A
+             echo 3 >> app/file; echo more >> app-two/file; touch app/loose app-two/{SECRET}"
+        ),
+    );
+    assert_eq!(
+        probe.text("status"),
+        "staged added arrives\nstaged deleted leaves\nmodified file\nuntracked loose"
+    );
+    assert_eq!(probe.messages("log"), "three one");
+    probe.agrees_with_git("staged", "--relative=app/ --staged");
+    probe.agrees_with_git("unstaged", "--relative=app/");
+    probe.agrees_with_git("since HEAD~2", "--relative=app/ HEAD~2");
+    probe.agrees_with_git("between HEAD~2 HEAD", "--relative=app/ HEAD~2 HEAD");
+    assert_eq!(probe.text("read HEAD file"), r"4 bytes: 1\n2\n");
+    probe.error(REFUSED, "read HEAD ../file").has("outside the granted folder");
+    probe.run("git mv .env app/settings");
+    probe.changes("staged").has("(1 hidden)").lacks("settings");
+}
+
+#[test]
+fn a_tracked_secret_shows_in_no_diff_on_either_side_of_a_rename() {
+    let mut probe = Probe::new(&format!(
+        r#"secret() {{ seq $1 $2 | sed s/^/{SECRET}/; }}
+           init; save zero; secret 1 20 > .env; secret 30 50 > old.pem; seq 20 > plain; echo 1 > shown
+           printf -- '-----BEGIN %s KEY-----\n{SECRET}\n' 'OPENSSH PRIVATE' > deploy; save one
+           change() {{ for file in .env deploy; do secret $1 $1 >> $file; done; echo $1 >> shown; }}
+           change 2; git mv old.pem harmless.txt; git mv plain .env.local; secret 7 7 >> .env.local; git add -A
+           change 3"#
+    ));
+    assert_eq!(probe.changes("staged"), "modified shown\n(4 hidden)");
+    assert_eq!(probe.changes("unstaged"), "modified shown\n(2 hidden)");
+    assert_eq!(probe.changes("since HEAD"), "modified shown\n(4 hidden)");
+    assert_eq!(probe.changes("between HEAD~1 HEAD"), "added plain\nadded shown\n(3 hidden)");
+    probe.text("status").lacks(".env").lacks("pem").lacks("harmless");
+    probe.error(REFUSED, "read HEAD .env").has("may hold secrets").has(GRANT.trim());
+    probe.error(REFUSED, "read HEAD deploy").has("holds a private key");
+    probe.run("save two");
+    for call in ["between HEAD~1 HEAD", "between HEAD HEAD~1", "forked HEAD~1 HEAD"] {
+        assert_eq!(probe.changes(call), "modified shown\n(4 hidden)");
+    }
+}
+
+#[test]
+fn history_obeys_the_rules_of_the_projects_files() {
+    let config = r#"[packs.fixtures.files.project]
+        allow = ["src"]
+        deny = ["src/internal"]
+        [packs.fixtures.git]
+        deny = ["*.sql"]"#;
+    let script = format!(
+        "init; mkdir -p src/internal; echo fine > src/lib.rs; echo {SECRET} | tee notes src/internal/plan src/a.sql
+         git add -A"
+    );
+    let mut probe = Probe::of("project", config, &script);
+    assert_eq!(probe.changes("staged"), "added src/lib.rs\n(3 hidden)");
+    probe.run("save one");
+    for path in ["notes", "src/internal/plan", "src/a.sql"] {
+        probe.error(REFUSED, &format!("read HEAD {path}")).has("grant");
+    }
+}
+
+#[test]
+fn a_diff_follows_no_link_in_the_working_tree() {
+    let mut probe = Probe::new(&format!(
+        "init; mkdir dir ../outside; echo 1 | tee dir/file a b; save one; echo {SECRET} | tee .env ../outside/file
+         rm -r dir a b; ln -s ../outside dir; ln -s ../outside/file a; ln -s .env b"
+    ));
+    probe.text("unstaged").has("+../outside/file\n").has("+.env\n").has("deleted dir/file");
+}
+
+#[test]
+fn a_revision_is_only_ever_a_commit() {
+    let mut probe = Probe::new(&format!(
+        "init; echo {SECRET} > .env; save one; git tag blob HEAD:.env; git tag tree HEAD^{{tree}}
+         git update-ref refs/heads/--all HEAD; save two"
+    ));
+    let blob = probe.run("git rev-parse HEAD:.env");
+    let not_commits =
+        ["HEAD:.env", ":.env", ":/one", "HEAD^{tree}", "HEAD~1..HEAD", "blob", "tree", blob.trim()];
+    for revision in not_commits.into_iter().chain(["../../config", "a\0b", &"x".repeat(5000)]) {
+        for call in ["log @", "log HEAD @", "since @", "between HEAD @", "forked @ HEAD", "read @ file"] {
+            probe.error(BAD_INPUT, &call.replace('@', revision)).has("does not name a commit");
+        }
+    }
+    for revision in ["--output=written", "-p", "HEAD~9"] {
+        probe.error(BAD_INPUT, &format!("since {revision}")).has(&format!("no revision `{revision}`"));
+    }
+    assert!(!probe.scratch.path("project/written").exists());
+    assert_eq!(probe.messages("log --all"), "one");
+    probe.error(BAD_INPUT, "log mian").has("did you mean `main`?");
+    probe.run("git checkout -q --orphan apart; save alone");
+    probe.error(BAD_INPUT, "forked main apart").has("share no history");
+}
+
+#[test]
+fn nothing_that_the_repository_names_is_run_and_nothing_is_written() {
+    let mut probe = Probe::new(
+        r#"init; echo 1 | tee edited touched; echo '* filter=own diff=own' > .gitattributes; save one
+           echo 2 >> edited; save two; echo 3 >> edited; git add -A; echo 4 >> edited; touch -t 202001010000 touched
+           printf '#!/bin/sh\ntouch "%s/ran"\nexit 1\n' "$ROOT" > ../program; chmod +x ../program
+           mkdir -p .git/hooks; cp ../program .git/hooks/post-index-change
+           for key in core.fsmonitor core.pager filter.own.clean filter.own.smudge diff.external \
+               diff.own.command diff.own.textconv gpg.program; do git config $key "$ROOT/program"; done"#,
+    );
+    let state = "find . -type f -exec cksum {} + | sort";
+    let before = probe.run(state);
+    for call in ["status", "staged", "unstaged", "since HEAD~1", "between HEAD~1 HEAD", "forked HEAD~1 HEAD"]
+    {
+        probe.text(call).has("modified edited").lacks("touched");
+    }
+    assert_eq!(probe.messages("log"), "two one");
+    assert_eq!(probe.text("read HEAD touched"), r"2 bytes: 1\n");
+    assert_eq!(probe.run(state), before);
+    assert!(!probe.scratch.path("ran").exists());
+
+    probe.run("git status");
+    assert!(probe.scratch.path("ran").exists(), "git itself runs the program");
+}
+
+#[test]
+fn nothing_in_a_project_leads_into_another_repository() {
+    let mut probe = Probe::new(&format!(
+        "init ../other; cd ../other; echo {SECRET} > file; save {SECRET}; git worktree add -q ../linked"
+    ));
+    let head = "git -C ../other rev-parse HEAD > .git/refs/heads/main";
+    for (script, cause) in [
+        ("echo 'gitdir: ../other/.git' > .git", "does not point back"),
+        ("cp ../linked/.git .git", "does not point back"),
+        ("ln -s ../other/.git .git", "`.git` is a link"),
+        ("init; echo ../../other/.git > .git/commondir", "does not point back"),
+        ("init; git config core.worktree $ROOT/other", "`core.worktree`"),
+        (
+            "init; rm -r .git/objects; ln -s ../../other/.git/objects .git/objects; $HEAD",
+            "`objects` has a link",
+        ),
+        (
+            "init; rmdir .git/objects/pack; ln -s $ROOT/other/.git/objects/pack .git/objects",
+            "`objects` has a link",
+        ),
+        ("init; ln -s ../../other/.git/index .git/index", "`index` has a link"),
+        ("init; echo $ROOT/other/.git/objects > .git/objects/info/alternates; $HEAD", "borrows objects"),
+    ] {
+        probe.run(&format!("rm -rf .git; {}", script.replace("$HEAD", head)));
+        for call in ["log", "unstaged", "read HEAD file"] {
+            probe.error(REFUSED, call).has(cause);
+        }
+    }
+}
+
+#[test]
+fn no_cap_on_a_diff_is_silent() {
+    let mut probe = Probe::new(
+        "init; lines() { yes $(printf %0999d $2) | head -n $1; }
+         lines 5000 1 > a-huge; lines 3000 2 > b-large; lines 3000 3 > c-large; echo 4 > d-small; git add -A",
+    );
+    let text = probe.text("staged");
+    let (changes, patch) = text.split_once("\n\n").unwrap();
+    assert_eq!(changes, "added a-huge\nadded b-large\nadded c-large\nadded d-small\n(truncated)");
+    assert!(patch.contains("b/a-huge differ, and are over 4 MiB\n"));
+    assert!(patch.len() <= 4 << 20 && patch.trim_end().ends_with("0003"));
+
+    probe.run("git rm -qrf .; seq 10001 | xargs touch");
+    let status = probe.text("status");
+    assert_eq!((status.lines().count(), status.lines().last()), (10_001, Some("(truncated)")));
+}
