@@ -1,0 +1,22 @@
+//! Times real server processes from the outside, on Linux.
+//!
+//! [`compare`] sets prompthost beside its peers, [`wide`] times its other features, and [`soak`]
+//! renders while packs change. All three start a server in a `Scratch` folder, and send it each
+//! `Call` through a `Session`, which checks every reply.
+
+mod call;
+pub mod compare;
+mod exchange;
+mod filter;
+mod inputs;
+mod process;
+mod report;
+mod samples;
+mod scratch;
+mod session;
+pub mod soak;
+#[path = "../../pack/src/texts.rs"]
+pub mod texts;
+mod usage;
+pub mod wide;
+mod wire;
