@@ -1,0 +1,38 @@
+//! Prompts about a diff: given, from the project's repository, or from GitHub.
+
+pub mod commit_message;
+mod github;
+mod pull_request;
+pub mod review;
+pub mod summary;
+
+use prompthost_sdk::wit::git::Patch;
+use prompthost_sdk::{Error, Reply, Result, format};
+
+use crate::budget_bytes;
+
+/// Adds a diff as a paragraph.
+fn show_diff(reply: Reply, diff: String) -> Reply {
+    reply.fenced_as("the diff", diff, "diff").text("\n\n")
+}
+
+/// Adds the repository's diff, or fails with `if_empty`.
+fn show_patch(mut reply: Reply, patch: &Patch, if_empty: &str) -> Result<Reply> {
+    if patch.changes.is_empty() {
+        return Err(Error::invalid_argument(match patch.hidden {
+            0 => if_empty,
+            _ => {
+                "every changed file is a secret or outside this pack's grant; pass what may be shown as `diff`"
+            }
+        }));
+    }
+    // The model should learn of every file, also where the diff may lose its end.
+    if patch.truncated || patch.text.len() > budget_bytes() / 2 {
+        let paths: Vec<_> = patch.changes.iter().map(|change| format::one_line(&change.path)).collect();
+        reply = reply
+            .text(format!("The changed files, {} in all:\n\n", paths.len()))
+            .fenced_as("the list of files", paths.join("\n"), "")
+            .text("\n\n");
+    }
+    Ok(show_diff(reply, format::patch(patch)))
+}

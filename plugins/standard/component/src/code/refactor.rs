@@ -1,0 +1,46 @@
+//! `refactor`
+
+use prompthost_sdk::{Reply, Result, prompt};
+
+use super::source::Source;
+use crate::project::Project;
+
+const REQUEST: &str = "
+
+Keep the behaviour the same: results, errors, side effects and their order. Keep the public interface \
+too, unless the goal needs it changed; then list what callers must change. Follow the conventions of \
+the code, and add no dependency and no abstraction that has only one use.
+
+1. Say briefly what stands in the way of the goal. If nothing does, say so and stop.
+2. Give the changes as small steps, each of which leaves the code working.
+3. Give the resulting code, with every changed function in full.
+4. Name any behaviour that you touched and that no test covers. Report bugs that you notice, but \
+leave them unfixed.";
+
+/// Refactor a file without changing its behaviour, with its tests at hand.
+#[prompt(
+    title = "Refactor a file",
+    example(file = "def sign(n):\n    if n > 0:\n        return True\n    return False"),
+    needs(files = "project", reason = "to read the file and its tests", optional)
+)]
+pub fn refactor(
+    /// Path in the project, such as src/cart.py
+    #[arg(paths = "project")]
+    file: String,
+    /// What should get better, such as "separate parsing from validation"
+    #[arg(default = "make it easier to read and to change")]
+    goal: String,
+) -> Result<Reply> {
+    let source = Source::open(file)?;
+    let reply = Reply::new()
+        .describe(format!("Refactoring of {}", source.name()))
+        .text(format!("Refactor {}.\n\n", source.mention()));
+    let reply = source.show(reply).text(format!("Goal: {goal}")).text(REQUEST);
+    let Some(path) = &source.path else { return Ok(reply) };
+    Ok(match Project::open()?.test_file(path) {
+        Some(tests) => reply
+            .user(format!("These are its tests, in `{}`. They must still pass:\n\n", tests.path))
+            .fenced(&tests.path, tests.text),
+        None => reply,
+    })
+}

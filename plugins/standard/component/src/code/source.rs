@@ -1,0 +1,63 @@
+//! The code that a prompt is about: a file of the project, or pasted text.
+
+use prompthost_sdk::format::{language_of, one_line};
+use prompthost_sdk::wit::files;
+use prompthost_sdk::{Error, Reply, Result};
+
+pub struct Source {
+    /// Its path in the project, if that is known.
+    pub path: Option<String>,
+    /// As fences name it; empty if it is unknown.
+    pub language: String,
+    text: String,
+}
+
+impl Source {
+    /// Reads `file`, unless it has several lines: some clients send a picked file's contents.
+    pub fn open(file: String) -> Result<Self> {
+        let typed = file.trim();
+        if typed.contains('\n') {
+            return Ok(Self::new(None, file));
+        }
+        let project = files::open("project")?;
+        let text = project.read_text(typed)?;
+        let path = project.stat(typed)?.path;
+        if text.trim().is_empty() {
+            return Err(Error::invalid_argument(format!("`{path}` is empty; name a file that holds code")));
+        }
+        Ok(Self::new(Some(path), text))
+    }
+
+    /// `code` takes the place of the file's contents, and `file` then only says where it is from.
+    pub fn either(file: Option<String>, code: Option<String>) -> Result<Self> {
+        match (file, code) {
+            (Some(file), None) => Self::open(file),
+            (Some(file), Some(_)) if file.trim().contains('\n') => {
+                Err(Error::invalid_argument("both `file` and `code` hold code; give only one of them"))
+            }
+            (file, Some(code)) => Ok(Self::new(file.map(|path| path.trim().into()), code)),
+            (None, None) => Err(Error::invalid_argument(
+                "there is no code to work on; give `file`, a path such as src/main.rs, or paste it as `code`",
+            )),
+        }
+    }
+
+    fn new(path: Option<String>, text: String) -> Self {
+        Self { language: language_of(path.as_deref().unwrap_or_default()).into(), path, text }
+    }
+
+    /// What descriptions and notices call it.
+    pub fn name(&self) -> &str {
+        self.path.as_deref().unwrap_or("the pasted code")
+    }
+
+    /// What a sentence calls it.
+    pub fn mention(&self) -> String {
+        self.path.as_ref().map_or("this code".into(), |path| format!("`{}`", one_line(path)))
+    }
+
+    /// Adds the code as a paragraph.
+    pub fn show(&self, reply: Reply) -> Reply {
+        reply.fenced_as(self.name(), &self.text, &self.language).text("\n\n")
+    }
+}

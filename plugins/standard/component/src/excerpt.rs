@@ -1,0 +1,27 @@
+//! Parts of long texts. They break between lines, unless one line is too long by itself.
+
+/// The start of `text`, of `bytes` at most.
+pub fn head(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let start = &text[..text.floor_char_boundary(bytes)];
+    start.rfind('\n').map_or(start, |end| &start[..=end])
+}
+
+/// The end of `text`, of `bytes` at most.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let end = &text[text.ceil_char_boundary(text.len() - bytes)..];
+    end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty()).unwrap_or(end)
+}
+
+/// How much of `whole` is in `part`, such as "40 of 200 lines".
+pub fn share(part: &str, whole: &str) -> String {
+    match (part.lines().count(), whole.lines().count()) {
+        (shown, all) if shown > 1 && shown < all => format!("{shown} of {all} lines"),
+        _ => format!("{} of {} bytes", part.len(), whole.len()),
+    }
+}

@@ -1,0 +1,60 @@
+//! `project-overview`
+
+use prompthost_sdk::wit::files;
+use prompthost_sdk::{Reply, Result, format, prompt};
+
+use super::{Project, ecosystems};
+
+const DEPTH: u32 = 3;
+const MAX_ENTRIES: u32 = 400;
+
+const GUIDES: &str = "readme readme.md readme.rst readme.txt architecture.md contributing.md";
+const ENTRY_POINTS: &str = "src/main.rs src/lib.rs main.go main.py app.py manage.py src/main.py src/index.ts \
+    src/main.ts src/index.js index.js Program.cs";
+
+const REQUEST: &str = "\
+Write for a developer who is about to make a first change here:
+
+1. **Purpose.** What the project does and for whom, in two or three sentences.
+2. **Stack.** Its languages, frameworks and the dependencies that shape it.
+3. **Layout.** What each important folder holds, where execution starts, and how the parts connect.
+4. **Commands.** How to build, run and test it.
+5. **Where to start.** The three to five files to read first, and why.
+
+Name real paths, and say when you infer something from a name alone. If something that a newcomer \
+needs is missing, such as tests or setup instructions, point that out.";
+
+/// Get to know the project from its file tree, README and manifests.
+#[prompt(
+    title = "Project overview",
+    example,
+    needs(files = "project", reason = "to list the project and read its key files")
+)]
+pub fn project_overview() -> Result<Reply> {
+    let folder = files::open("project")?;
+    let listing = folder.walk("", DEPTH, MAX_ENTRIES)?;
+    if listing.entries.is_empty() {
+        return Ok(Reply::new().describe("Overview of an empty project").text(
+            "I asked for an overview of my project, but its folder shows no files. Tell me so, and that \
+             prompthost's `--project DIR` chooses another folder.",
+        ));
+    }
+    let mut reply = Reply::new()
+        .describe("Overview of the project")
+        .text(format!(
+            "Give me an overview of this project. These are its top {DEPTH} levels, without secrets and \
+             what git ignores:\n\n"
+        ))
+        .fenced_as("the file tree", format::tree(&listing), "")
+        .text("\n\n");
+
+    let project = Project(Some(folder));
+    let top = project.children("");
+    let guides = project.read_named(&top, |name| GUIDES.split(' ').any(|it| it.eq_ignore_ascii_case(name)));
+    let manifests = project.read_named(&top, |name| name == "Makefile" || ecosystems::is_manifest("", name));
+    let listed = ENTRY_POINTS.split(' ').filter(|path| listing.entries.iter().any(|it| it.path == *path));
+    for file in guides.into_iter().chain(manifests).chain(listed.filter_map(|path| project.read(path))) {
+        reply = file.show(reply, "Its");
+    }
+    Ok(reply.text(REQUEST))
+}
