@@ -1,1 +1,72 @@
+//! The engine behind every prompt file: the component that exports the world `engine`.
+//!
+//! [`describe_file`] reads one file and returns its menu entry with a prepared form, which
+//! [`render`] runs. Each render is a fresh instance, so all parsing happens in the first step.
+//! `dotprompt` handles `.prompt` files, and `foreign` the files written for other tools.
 
+mod attachment;
+mod common;
+#[cfg(target_arch = "wasm32")]
+mod component;
+mod dotprompt;
+mod foreign;
+mod front_matter;
+mod report;
+
+use prompthost_sdk::wit::assets;
+use prompthost_sdk::wit::types::{Problem, Prompt, Rendering, Severity};
+use prompthost_sdk::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+pub use report::{Described, Fault, problem};
+
+/// Opens a prepared form, and says what follows.
+#[derive(Serialize, Deserialize)]
+enum Format {
+    Dotprompt,
+    Foreign,
+}
+
+/// Describes the asset at `path` as the prompt `name`.
+pub fn describe_file(path: &str, name: &str) -> (Option<Prompt>, Vec<Problem>) {
+    let text = match read_source(path) {
+        Ok(text) => text,
+        Err(error) => return (None, vec![problem(Severity::Error, path, Fault::new(error.message))]),
+    };
+    if path.to_ascii_lowercase().ends_with(".prompt") {
+        dotprompt::describe(path, name, &text).sealed(path, Format::Dotprompt)
+    } else {
+        foreign::describe(path, name, &text).sealed(path, Format::Foreign)
+    }
+}
+
+/// Builds a prompt from what [`describe_file`] prepared.
+pub fn render(prompt: &str, arguments: Vec<(String, String)>, prepared: &[u8]) -> Result<Rendering> {
+    match decode(prepared)? {
+        (Format::Dotprompt, rest) => dotprompt::render(prompt, &decode(rest)?.0, arguments),
+        (Format::Foreign, rest) => foreign::render(&decode(rest)?.0, &arguments),
+    }
+}
+
+/// Suggests steps: the host completes every other argument from its description.
+pub fn complete(typed: &str, prepared: &[u8]) -> Result<Vec<String>> {
+    match decode(prepared)? {
+        (Format::Dotprompt, rest) => Ok(dotprompt::complete_step(&decode(rest)?.0, typed)),
+        (Format::Foreign, _) => Ok(Vec::new()),
+    }
+}
+
+/// An asset's text with `\n` line endings.
+fn read_source(path: &str) -> Result<String> {
+    let text = assets::read_text(path)?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) {
+    *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("a Vec takes any length");
+}
+
+/// The value at the start of `bytes`, and the bytes after it.
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
+    postcard::take_from_bytes(bytes).map_err(|_| Error::failed("the prompt was prepared by another engine"))
+}

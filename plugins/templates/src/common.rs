@@ -1,0 +1,55 @@
+//! Front matter keys that mean the same in every format.
+
+use prompthost_sdk::wit::settings;
+use prompthost_sdk::wit::types::{Problem, Severity};
+use serde_json::Value;
+
+use crate::front_matter::Document;
+
+/// The arguments under `example`, if that is a mapping.
+pub fn example(document: &Document) -> Option<Vec<(String, String)>> {
+    let values = document.fields.get("example")?.as_object()?;
+    Some(values.iter().filter_map(|(name, value)| Some((name.clone(), as_typed(value)?))).collect())
+}
+
+/// A note that the setting under `when` is off.
+pub fn switched_off(document: &Document) -> Option<Problem> {
+    let key = document.text("when")?;
+    // Other tools use `when` for a sentence on when to pick the prompt.
+    if key.contains(char::is_whitespace) {
+        return None;
+    }
+    let is_on = settings::get(&key).is_some_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
+    (!is_on).then(|| Problem {
+        severity: Severity::Note,
+        file: None,
+        line: document.line_of("when"),
+        message: format!("switched off until the setting `{key}` is set"),
+        help: Some(format!("add `settings = {{ {key} = true }}` to the pack's table in the config")),
+    })
+}
+
+/// A value as a user would type it for an argument.
+pub fn as_typed(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+/// The candidate that `name` is most likely a typo of.
+pub fn likely_meant<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 64;
+    let letters = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");
+    let typed = letters(name);
+    let allowed = match typed.len() {
+        0..3 => 0,
+        3..8 => 1,
+        8..=LONGEST => 2,
+        _ => return None,
+    };
+    let candidates = candidates.into_iter().filter(|it| it.len() <= LONGEST && *it != name);
+    let distances = candidates.map(|it| (strsim::osa_distance(&typed, &letters(it)), it));
+    distances.min().filter(|(distance, _)| *distance <= allowed).map(|(_, candidate)| candidate)
+}

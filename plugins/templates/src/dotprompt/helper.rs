@@ -1,0 +1,146 @@
+//! The helpers, and the operands that each takes.
+
+use serde::{Deserialize, Serialize};
+
+use super::syntax::{ESCAPE_HELP, Operands};
+use crate::Fault;
+use crate::common::likely_meant;
+
+macro_rules! helpers {
+    ($($helper:ident: $usage:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Helper {
+            $($helper,)*
+            /// `{{name|text}}`
+            Fallback,
+            /// `{{#name}}`: `#each` for a list, else `#with`.
+            Walk,
+            /// A partial that is given a context or options.
+            Partial,
+        }
+
+        /// A usage is shown in errors, and is also the rule that calls are checked against.
+        static USAGES: &[Usage] = &[$(Usage { helper: Helper::$helper, text: $usage },)*];
+    };
+}
+
+helpers! {
+    If: "#if value [includeZero=]",
+    Unless: "#unless value [includeZero=]",
+    IfEquals: "#ifEquals a b",
+    UnlessEquals: "#unlessEquals a b",
+    Each: "#each list",
+    With: "#with value",
+    Step: "#step name",
+    FenceBlock: "#fence [lang=]",
+    Shorten: "#shorten source",
+    Eq: "eq a b",
+    Ne: "ne a b",
+    Gt: "gt a b",
+    Gte: "gte a b",
+    Lt: "lt a b",
+    Lte: "lte a b",
+    And: "and a [more…]",
+    Or: "or a [more…]",
+    Not: "not value",
+    Len: "len value",
+    Lookup: "lookup value key",
+    Json: "json value [indent=]",
+    Fence: "fence text [lang=]",
+    Role: "role name",
+    Section: "section name",
+    History: "history",
+    Media: "media url= [contentType=]",
+    Attach: "attach path [label=]",
+    AttachAsset: "attachAsset path",
+    AttachText: "attachText name text [mime=]",
+    ReadFile: "readFile path [label=]",
+    CodeFile: "codeFile path [label=]",
+    FileExists: "fileExists path [label=]",
+    Glob: "glob pattern [label=]",
+    Tree: "tree [path] [depth=] [label=]",
+    Asset: "asset path",
+    Schema: "schema [table] [db=]",
+    Rows: "rows table [limit=] [db=]",
+    RowCount: "rowCount table [db=]",
+    Query: "query name [parameters…] [db=]",
+    GitStatus: "gitStatus",
+    GitBranch: "gitBranch",
+    GitLog: "gitLog [revision] [limit=]",
+    GitDiff: "gitDiff [which] [base=] [head=]",
+    GitFile: "gitFile revision path",
+    Http: "http label path [accept=] [KEY=]",
+    Setting: "setting key [default]",
+    Ask: "ask key message [default=]",
+    AskModel: "askModel key prompt [maxTokens=]",
+    Granted: "granted capability [label]",
+}
+
+pub struct Usage {
+    pub helper: Helper,
+    text: &'static str,
+}
+
+impl Usage {
+    pub fn find(name: &str, is_block: bool) -> Option<&'static Self> {
+        USAGES.iter().find(|usage| usage.text.starts_with('#') == is_block && usage.name() == name)
+    }
+
+    /// The helper that takes these operands under this name.
+    pub fn resolve(name: &str, is_block: bool, operands: &Operands) -> Result<Helper, Fault> {
+        let (message, usage) = match (Self::find(name, is_block), Self::find(name, !is_block)) {
+            (Some(usage), _) => match usage.mismatch(operands) {
+                Some(mismatch) => (format!("`{name}` {mismatch}"), usage),
+                None => return Ok(usage.helper),
+            },
+            (_, Some(usage)) => (format!("`{name}` is {} block", if is_block { "no" } else { "a" }), usage),
+            _ => {
+                let meant = likely_meant(name, USAGES.iter().map(Self::name));
+                let help = meant.map_or(ESCAPE_HELP.into(), |meant| format!("did you mean `{meant}`?"));
+                return Err(Fault::new(format!("there is no helper `{name}`")).help(help));
+            }
+        };
+        Err(Fault::new(message).help(["write `{{", usage.text, "}}`"].concat()))
+    }
+
+    /// Why the helper cannot take these operands.
+    pub fn mismatch(&self, operands: &Operands) -> Option<String> {
+        let (mut least, mut most, mut keys) = (0, 0, Vec::new());
+        for word in self.text.split(' ').skip(1) {
+            let is_required = !word.starts_with('[');
+            match word.trim_matches(['[', ']']).strip_suffix('=') {
+                Some(key) if is_required && operands.option(key).is_none() => {
+                    return Some(format!("needs `{word}`"));
+                }
+                Some(key) => keys.push(key),
+                None if word.contains('…') => most = usize::MAX,
+                None => (least, most) = (least + usize::from(is_required), most + 1),
+            }
+        }
+        let unknown =
+            operands.options.iter().find(|(key, _)| !keys.contains(&&**key) && !keys.contains(&"KEY"));
+        match operands.positional.len() {
+            count if count < least => Some("has too few operands".into()),
+            count if count > most => Some("has too many operands".into()),
+            _ => unknown.map(|(key, _)| format!("has no option `{key}=`")),
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        self.text.trim_start_matches('#').split(' ').next().unwrap_or_default()
+    }
+}
+
+impl Helper {
+    /// Whether it only compares or combines its operands, of which any may be missing.
+    pub fn is_condition(self) -> bool {
+        use Helper::*;
+        matches!(self, Eq | Ne | Gt | Gte | Lt | Lte | And | Or | Not | Len)
+    }
+
+    /// Whether it ends the message that is being written.
+    pub fn starts_message(self) -> bool {
+        use Helper::*;
+        matches!(self, Role | Section | History | Media | Attach | AttachAsset | AttachText)
+    }
+}

@@ -1,0 +1,117 @@
+//! `.prompt` files: Dotprompt, with fallbacks, steps and helpers for the host's capabilities.
+//!
+//! `syntax` parses a template, `compile` turns that into a `program` and finds its arguments and
+//! needs, and `run` renders the program.
+
+mod arguments;
+mod asset;
+mod compile;
+mod extras;
+mod helper;
+mod limits;
+mod needs;
+mod program;
+mod run;
+mod schema;
+mod shape;
+mod syntax;
+
+use prompthost_sdk::wit::types::{Completion, Prompt, Severity};
+use serde_json::Value;
+
+use crate::front_matter::{self, Document};
+use crate::{Described, Fault, common, problem};
+use compile::Compiler;
+use program::Compiled;
+pub use run::{complete_step, render};
+
+/// Describes a `.prompt` file.
+pub fn describe(path: &str, name: &str, text: &str) -> Described<Compiled> {
+    read(path, name, text).unwrap_or_else(|fault| Described::broken(path, fault))
+}
+
+fn read(path: &str, name: &str, text: &str) -> Result<Described<Compiled>, Fault> {
+    let document = front_matter::split(text)?;
+    if let Some(reason) = common::switched_off(&document) {
+        return Ok(Described { prompt: None, problems: vec![reason] });
+    }
+    let declared = schema::declared(&document)?;
+    let folder = asset::folder_of(path);
+
+    // `{{schema}}` is no helper if an argument has that name, which may only show further down.
+    let mut known = Vec::new();
+    let (mut compiled, compiler) = loop {
+        let mut compiler = Compiler::new(path, &declared, known);
+        let compiled = match compile(&document, &mut compiler) {
+            Ok(compiled) => compiled,
+            Err(fault) => return Ok(Described::broken(compiler.files.last().map_or(path, |it| it), fault)),
+        };
+        known = compiler.inferred.iter().map(|it| it.name.clone()).collect();
+        if !compiler.bare_helpers.iter().any(|helper| known.contains(helper)) {
+            break (compiled, compiler);
+        }
+    };
+    let Compiler { inferred, steps, mut needs, asks_client, warnings: mut problems, .. } = compiler;
+    (compiled.folder, compiled.steps) = (folder.into(), compile::encode_all(&steps));
+
+    let (mut offered, mut warnings) = (Vec::new(), Vec::new());
+    for argument in arguments::collect(&document, declared, &inferred, &steps, &mut warnings)? {
+        let completion = match argument.field.name.as_str() {
+            arguments::STEP if !steps.is_empty() => Completion::Pack,
+            name => arguments::completion(&document, name, &mut needs)?,
+        };
+        offered.push(arguments::offer(argument, completion, &mut compiled.typed));
+    }
+    needs.add_stated(&document)?;
+    problems.extend(warnings.into_iter().map(|fault| problem(Severity::Warning, path, fault)));
+    problems.extend(extras::other_keys(&document, path));
+
+    let needs_no_input = !asks_client && offered.iter().all(|argument| !argument.required);
+    let prompt = Prompt {
+        name: name.into(),
+        title: document.text("title"),
+        description: document.text("description"),
+        icons: extras::icons(&document, folder)?,
+        arguments: offered,
+        example: common::example(&document).or(needs_no_input.then(Vec::new)),
+        resources: extras::resources(&document, folder)?,
+        needs: needs.0,
+        queries: extras::queries(&document)?,
+        prepared: Vec::new(),
+    };
+    Ok(Described { prompt: Some((prompt, compiled)), problems })
+}
+
+fn compile(document: &Document, compiler: &mut Compiler) -> Result<Compiled, Fault> {
+    if document.body.trim().is_empty() {
+        return Err(Fault::new("the prompt has no text").help("write it below the front matter"));
+    }
+    let (mut body, mut line) = (document.body, document.body_line);
+    if document.has_front_matter {
+        line += body[..body.len() - body.trim_start().len()].matches('\n').count() as u32;
+        body = body.trim();
+    }
+    let mut compiled = Compiled::default();
+    compiler.template(body, line, &mut compiled.body)?;
+    if let Some(description) = document.text("resultDescription") {
+        let line = document.line_of("resultDescription").unwrap_or(1);
+        compiler.template(&description, line, &mut compiled.description)?;
+    }
+    Ok(compiled)
+}
+
+/// The entries of the mapping at `path` in the front matter; none if it is absent.
+fn mapping<'a>(
+    document: &'a Document,
+    path: &[&str],
+) -> Result<impl Iterator<Item = (&'a String, &'a Value)> + Clone + use<'a>, Fault> {
+    let value = path[1..].iter().fold(document.fields.get(path[0]), |value, key| value?.get(key));
+    match value {
+        None | Some(Value::Null | Value::Object(_)) => {
+            Ok(value.and_then(Value::as_object).into_iter().flatten())
+        }
+        Some(_) => Err(Fault::new(format!("`{}` must be a mapping", path.join(".")))
+            .at(document.line_at(path))
+            .help("put indented `name: value` lines below it")),
+    }
+}

@@ -1,0 +1,84 @@
+//! Repairs YAML such as `description: Deploy: staging first`, by quoting what does not parse.
+
+use serde_json::Value;
+
+use super::yaml;
+
+/// A line of the form `key: value`.
+pub struct Entry<'a> {
+    /// Where the key starts, after indentation and the dashes of a list.
+    column: usize,
+    pub key: &'a str,
+    pub value: &'a str,
+}
+
+pub fn entry(line: &str) -> Option<Entry<'_>> {
+    let mut rest = line.trim_start_matches(' ');
+    while let Some(item) = rest.strip_prefix("- ") {
+        rest = item.trim_start_matches(' ');
+    }
+    if !rest.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '"' | '\'' | '(')) {
+        return None;
+    }
+    // A Picoschema key has a description in parentheses, which may hold a colon.
+    let first_colon = rest.find(':')?;
+    let from = if rest[..first_colon].contains('(') { rest.find("):").unwrap_or(0) } else { 0 };
+    let ends_key = |at: &usize| matches!(rest.as_bytes().get(at + 1), None | Some(b' ' | b'\t'));
+    let colon = rest[from..].match_indices(':').map(|(at, _)| from + at).find(ends_key)?;
+    Some(Entry {
+        column: line.len() - rest.len(),
+        key: rest[..colon].trim_end(),
+        value: rest[colon + 1..].trim(),
+    })
+}
+
+impl Entry<'_> {
+    /// Those of the lines after this one that belong to its value.
+    pub fn continuation<'a, 'b>(&self, following: &'a [&'b str]) -> &'a [&'b str] {
+        let continues = |line: &&&str| {
+            let text = line.trim_start();
+            let is_stray = || !text.starts_with('#') && entry(line).is_none_or(|it| it.key.contains(' '));
+            text.is_empty()
+                || line.len() - text.len() > self.column
+                || text.starts_with([']', '}'])
+                || self.column == 0 && is_stray()
+        };
+        &following[..following.iter().take_while(continues).count()]
+    }
+}
+
+/// A value and its further lines, without their indentation.
+pub fn joined(value: &str, more: &[&str]) -> String {
+    more.iter().fold(value.to_owned(), |text, line| text + "\n" + line.trim()).trim().to_owned()
+}
+
+/// The same YAML on the same lines, with each value that is not valid on its own in quotes.
+pub fn quote_invalid_values(source: &str) -> String {
+    let lines: Vec<_> = source.lines().collect();
+    let mut repaired = String::with_capacity(source.len());
+    let mut rest = &lines[..];
+    while let [line, following @ ..] = rest {
+        rest = following;
+        let Some(entry) = entry(line) else {
+            repaired.extend([line, "\n"]);
+            continue;
+        };
+        let needs_quotes = entry.key.contains(": ") && !entry.key.starts_with(['"', '\'']);
+        let key = if needs_quotes { Value::from(entry.key).to_string() } else { entry.key.to_owned() };
+        let is_one_name = !entry.value.contains(' ') && entry.value.matches('*').count() < 2;
+        let is_reference = entry.value.starts_with(['&', '*']) && is_one_name;
+        let opens_block = entry.value.is_empty() || entry.value.starts_with("# ") || is_reference;
+        let more = if opens_block { &[][..] } else { entry.continuation(following) };
+        rest = &following[more.len()..];
+
+        let head = format!("{}{key}: ", &line[..entry.column]);
+        let original = more.iter().fold(head.clone() + entry.value, |text, line| text + "\n" + line) + "\n";
+        if opens_block || !yaml::is_malformed(&original) {
+            repaired += &original;
+        } else {
+            repaired += &format!("{head}{}\n", Value::from(joined(entry.value, more)));
+            repaired += &"\n".repeat(more.len());
+        }
+    }
+    repaired
+}

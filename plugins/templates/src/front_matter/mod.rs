@@ -1,0 +1,101 @@
+//! Front matter as people type it: YAML where that works, and text where it does not.
+
+mod loose;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use serde_json::{Map, Value};
+
+use crate::Fault;
+
+/// A file, split into its front matter and its body.
+#[derive(Default)]
+pub struct Document<'a> {
+    /// The front matter. A number that would not print as it was typed, such as `1.10`, is text.
+    pub fields: Map<String, Value>,
+    /// All that follows the closing `---` line.
+    pub body: &'a str,
+    /// The file's line on which the body starts.
+    pub body_line: u32,
+    pub has_front_matter: bool,
+    lines: Vec<&'a str>,
+    /// How many of the file's lines come before `lines`.
+    skipped: u32,
+    keys: Vec<yaml::Key>,
+}
+
+/// Splits a text with `\n` line endings.
+pub fn split(text: &str) -> Result<Document<'_>, Fault> {
+    let plain = Document { body: text, body_line: 1, ..Document::default() };
+    let is_filler = |line: &str| line.trim().is_empty() || line.starts_with('#');
+    let is_rule = |line: &str| line.trim_end() == "---";
+
+    let mut lines = text.split_inclusive('\n');
+    let (mut start, mut skipped) = (0, 0);
+    let opening = lines.find(|line| {
+        (start, skipped) = (start + line.len(), skipped + 1);
+        !is_filler(line)
+    });
+    if !opening.is_some_and(is_rule) {
+        return Ok(plain);
+    }
+    // In Markdown, `#` is a heading and `---` a rule, so what follows must look like YAML.
+    let first = lines.clone().find(|line| !is_filler(line)).unwrap_or_default();
+    let key = loose::entry(first.trim_end()).map(|entry| entry.key).filter(|key| !key.contains(' '));
+    let is_surely_yaml = key.is_some_and(|key| key.starts_with(|c: char| c.is_ascii_lowercase()));
+    let may_be_yaml = key.is_some() || is_rule(first) || first.starts_with('{') && !first.starts_with("{{");
+    let follows_heading = text[..start].contains('#');
+    if !is_surely_yaml && (follows_heading || !may_be_yaml) {
+        return Ok(plain);
+    }
+
+    let mut end = start;
+    let Some(closing) = lines.inspect(|line| end += line.len()).find(|line| is_rule(line)) else {
+        let unclosed = Fault::new("the front matter is never closed").help("end it with a line of `---`");
+        return if is_surely_yaml && !follows_heading { Err(unclosed.at(skipped)) } else { Ok(plain) };
+    };
+    let source = &text[start..end - closing.len()];
+    let loaded = yaml::load(source).or_else(|_| yaml::load(&loose::quote_invalid_values(source)));
+    let (fields, keys) =
+        loaded.map_err(|fault| Fault { line: fault.line.map(|line| line + skipped), ..fault })?;
+    let lines: Vec<_> = source.lines().collect();
+    let body_line = skipped + lines.len() as u32 + 2;
+    Ok(Document { fields, body: &text[end..], body_line, has_front_matter: true, lines, skipped, keys })
+}
+
+impl Document<'_> {
+    /// The value of a top-level key as it was typed, even if YAML reads it as a list or a number.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let text = match self.fields.get(key)? {
+            Value::Null => return None,
+            Value::String(text) => text.trim().to_owned(),
+            other => self.source_of(key).unwrap_or_else(|| other.to_string()),
+        };
+        (!text.is_empty()).then_some(text)
+    }
+
+    /// The file's line that has a top-level key.
+    pub fn line_of(&self, key: &str) -> Option<u32> {
+        self.line_at(&[key])
+    }
+
+    /// The file's line that has a nested key, or else the nearest key above it.
+    pub fn line_at(&self, path: &[&str]) -> Option<u32> {
+        let mut found = None;
+        for name in path {
+            let Some(at) = self.keys.iter().rposition(|key| key.parent == found && key.name == *name) else {
+                break;
+            };
+            found = Some(at);
+        }
+        Some(self.keys[found?].line + self.skipped)
+    }
+
+    fn source_of(&self, key: &str) -> Option<String> {
+        let lines = self.lines.get((self.line_of(key)? - self.skipped) as usize - 1..)?;
+        let entry = loose::entry(lines.first()?).filter(|entry| entry.key == key)?;
+        let value = entry.value.split(" # ").next().unwrap_or_default();
+        Some(loose::joined(value, entry.continuation(&lines[1..])))
+    }
+}
