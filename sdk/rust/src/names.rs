@@ -59,7 +59,7 @@ fn source(completion: &Completion) -> Option<(&'static str, String)> {
 }
 
 name! {
-    /// A path in the user's project.
+    /// A path in the user's project. For another folder, use a `String` with `#[arg(paths = "LABEL")]`.
     ProjectPath, Completion::Paths("project".into()), "file"
 }
 
