@@ -19,6 +19,10 @@ impl Digest {
         Self::of(postcard::to_stdvec(value).expect("plain data serializes"))
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// Enough to tell names apart.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..3])

@@ -95,3 +95,8 @@ pub fn config_table(pack: &str, keys: &[&str]) -> String {
     let keys: Vec<_> = keys.map(|key| toml_edit::Key::new(shorten(key, 120)).to_string()).collect();
     format!("[{}]", keys.join("."))
 }
+
+/// A code fence that is longer than any run of backticks in `text`.
+pub fn fence_for(text: &str) -> String {
+    "`".repeat(text.split(|c| c != '`').map(str::len).fold(2, usize::max) + 1)
+}

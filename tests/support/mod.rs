@@ -1,8 +1,10 @@
 //! Runs the real binary in a scratch folder, so that a test is a few lines.
 
 mod client;
+pub mod postgres;
 mod run;
 mod scratch;
+pub mod web;
 
 pub use client::{Client, Era, error_of, text_of};
 pub use run::Run;

@@ -53,6 +53,8 @@ pub struct Setup {
     /// Absent only when there is neither `--config` nor a home folder.
     pub config_path: Option<PathBuf>,
     pub project: Option<Arc<Path>>,
+    /// Files with secrets that the command line names, which no pack may read.
+    pub secrets: Vec<PathBuf>,
 }
 
 impl Setup {
@@ -73,7 +75,7 @@ impl Setup {
         }
         let project = flags.project.as_deref().map(|path| project::named_by("--project", path)).transpose()?;
         let config_path = flags.config.clone().or_else(|| locations.default_config());
-        Ok(Self { flags, locations, config_path, project })
+        Ok(Self { flags, locations, config_path, project, secrets: Vec::new() })
     }
 
     /// Whether the config is the one in the user's config folder.
@@ -115,6 +117,13 @@ impl Config {
         Self::parse(setup, setup.read_config()?)
     }
 
+    /// The config as it is now, if it or the trust in it has changed. Keeping an unchanged one keeps its connections.
+    pub fn reloaded(&self, setup: &Setup) -> anyhow::Result<Option<Self>> {
+        let text = setup.read_config()?;
+        let is_same = text == self.text && Trust::assess(setup, &self.file) == self.trust;
+        (!is_same).then(|| Self::parse(setup, text)).transpose()
+    }
+
     pub fn parse(setup: &Setup, text: String) -> anyhow::Result<Self> {
         let name = setup.config_path.as_deref().unwrap_or(Path::new("the config")).display();
         let file = ConfigFile::parse(&text, &name.to_string(), &setup.locations)?;
@@ -122,7 +131,7 @@ impl Config {
         let default_plugins = (setup.config_path.is_some() && setup.has_default_config()).then(|| "plugins".into());
         let plugins = file.plugins.clone().unwrap_or_else(|| default_plugins.into_iter().collect());
         let plugins = plugins.iter().map(|directory| setup.base().join(directory)).collect();
-        let secrets = file.secret_files().map(|path| setup.base().join(path));
+        let secrets = file.secret_files().map(|path| setup.base().join(path)).chain(setup.secrets.clone());
         let own_files = setup.locations.private().chain(setup.config_path.clone()).chain(secrets);
         let private = Arc::new(Private::new(own_files.collect()));
 

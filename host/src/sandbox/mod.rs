@@ -19,7 +19,7 @@ pub use cache::Cache;
 pub use call::Call;
 pub use code::Code;
 use tokio::sync::Semaphore;
-pub use trace::Access;
+pub use trace::{Access, Trace};
 
 use crate::capabilities::Grants;
 use crate::config::Limits;

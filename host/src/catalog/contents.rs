@@ -1,0 +1,163 @@
+//! One version of a pack: what it offers, what is wrong with it, and what became of each file.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::collect::Snapshot;
+use super::describe::{Description, Descriptions};
+use super::{names, problem};
+use crate::capabilities::assets::Assets;
+use crate::config::Pins;
+use crate::contract::{Need, Problem, Prompt, ProposedQuery, Severity};
+use crate::digest::Digest;
+use crate::package::Signer;
+use crate::sandbox::Code;
+use crate::text::quote;
+
+#[derive(Default)]
+pub struct Contents {
+    pub version: String,
+    pub summary: String,
+    pub offers: Vec<Arc<Offer>>,
+    pub problems: Vec<Problem>,
+    /// Each file's path, and what became of it.
+    pub fates: BTreeMap<String, String>,
+    /// Of the pack's file. The signer is known only where the signature was checked.
+    pub digest: Option<Digest>,
+    pub signer: Option<Signer>,
+    pub(super) settings: BTreeMap<String, String>,
+    pub(super) snapshot: Arc<Snapshot>,
+    /// By the digest of the code that gave them.
+    pub(super) descriptions: HashMap<Digest, Descriptions>,
+}
+
+/// One prompt of a pack, with all that a call of it needs.
+#[derive(Clone)]
+pub struct Offer {
+    /// The name that it would like to be served under.
+    pub name: String,
+    pub file: Option<String>,
+    pub prompt: Arc<Prompt>,
+    pub code: Arc<Code>,
+    pub assets: Arc<Assets>,
+    /// Why it cannot be rendered.
+    pub broken: Option<String>,
+}
+
+impl Contents {
+    pub fn assets(&self) -> &Assets {
+        &self.snapshot.assets
+    }
+
+    /// Also true if a setting has switched them all off.
+    pub fn has_prompt_files(&self) -> bool {
+        self.descriptions.values().any(|described| !described.is_empty())
+    }
+
+    /// What its prompts need, each capability and label once, with a reason that makes it required if any does.
+    pub fn needs(&self) -> Vec<&Need> {
+        let mut needs: Vec<_> = self.offers.iter().flat_map(|offer| &offer.prompt.needs).collect();
+        needs.sort_by_key(|&need| (&need.capability, &need.label, !need.required));
+        needs.dedup_by(|a, b| (&a.capability, &a.label) == (&b.capability, &b.label));
+        needs
+    }
+
+    pub fn queries(&self) -> Vec<&ProposedQuery> {
+        let mut queries: Vec<_> = self.offers.iter().flat_map(|offer| &offer.prompt.queries).collect();
+        queries.sort_by_key(|&query| (&query.database, &query.name));
+        queries.dedup_by(|a, b| (&a.database, &a.name) == (&b.database, &b.name));
+        queries
+    }
+
+    pub(super) fn satisfies(&self, pins: &Pins) -> bool {
+        (pins.sha256.is_none() || pins.sha256 == self.digest) && (pins.signer.is_none() || pins.signer == self.signer)
+    }
+
+    pub(super) fn add_component(&mut self, code: &Arc<Code>, description: &Description) {
+        (self.version, self.summary) = (description.version.clone(), description.summary.clone());
+        self.problems.extend_from_slice(&description.problems);
+        for prompt in &description.prompts {
+            self.offers.push(Arc::new(self.offer(names::usable(&prompt.name), None, prompt.clone(), code)));
+        }
+    }
+
+    /// `last_good` stays in service if the file is broken.
+    pub(super) fn add_file(
+        &mut self,
+        (path, name): (&str, String),
+        code: &Arc<Code>,
+        (prompt, problems): (Option<&Arc<Prompt>>, &[Problem]),
+        last_good: Option<&Arc<Offer>>,
+    ) {
+        let placed = |problem: &Problem| Problem { file: problem.file.clone().or(Some(path.into())), ..problem.clone() };
+        let error = problems.iter().find(|problem| problem.severity == Severity::Error).map(placed);
+        let fate = match (error.as_ref().map(explain), prompt, last_good) {
+            (Some(error), _, Some(last_good)) => {
+                self.offers.push(last_good.clone());
+                format!("broken, so its last good version is served: {error}")
+            }
+            (Some(error), ..) => {
+                let offer = self.offer(name.clone(), Some(path), Arc::new(stand_in(name, &error)), code);
+                self.offers.push(Arc::new(Offer { broken: Some(error.clone()), ..offer }));
+                format!("broken: {error}")
+            }
+            (None, Some(prompt), _) => {
+                self.offers.push(Arc::new(self.offer(name.clone(), Some(path), prompt.clone(), code)));
+                format!("the prompt {}", quote(&name))
+            }
+            (None, None, _) => problems.first().map_or("no prompt".into(), |problem| problem.message.clone()),
+        };
+        self.problems.extend(problems.iter().map(placed));
+        self.fates.insert(path.into(), fate);
+    }
+
+    fn offer(&self, name: String, file: Option<&str>, prompt: Arc<Prompt>, code: &Arc<Code>) -> Offer {
+        let (file, code, assets) = (file.map(Into::into), code.clone(), self.snapshot.assets.clone());
+        Offer { name, file, prompt, code, assets, broken: None }
+    }
+
+    /// Of prompts with one name, none is served: nothing says which was meant.
+    pub(super) fn refuse_duplicates(&mut self) {
+        let mut offers = std::mem::take(&mut self.offers);
+        offers.sort_by(|a, b| a.name.cmp(&b.name));
+        for same in offers.chunk_by(|a, b| a.name == b.name) {
+            let [first, _, ..] = same else {
+                self.offers.extend_from_slice(same);
+                continue;
+            };
+            let shown = same.iter().take(5).map(|offer| quote(offer.file.as_ref().unwrap_or(&offer.prompt.name)));
+            let (shown, name) = (shown.collect::<Vec<_>>().join(" and "), quote(&first.name));
+            let error = format!("{shown} give the same name, {name}; rename all but one");
+            for file in same.iter().map(|offer| offer.file.as_deref()) {
+                self.problems.push(problem(Severity::Error, file, &error));
+                self.fates.extend(file.map(|file| (file.to_owned(), format!("broken: {error}"))));
+            }
+            let prompt = Arc::new(stand_in(first.name.clone(), &error));
+            self.offers.push(Arc::new(Offer { prompt, broken: Some(error), ..(**first).clone() }));
+        }
+    }
+}
+
+/// A problem on one line: where, what, and the cure.
+pub(super) fn explain(problem: &Problem) -> String {
+    let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let place = problem.file.as_ref().map(|file| format!("{file}{line}: ")).unwrap_or_default();
+    let help = problem.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+    format!("{place}{}{help}", problem.message)
+}
+
+/// What the menu shows of a broken prompt.
+fn stand_in(name: String, error: &str) -> Prompt {
+    Prompt {
+        name,
+        title: None,
+        description: Some(format!("(broken) {error}")),
+        icons: Vec::new(),
+        arguments: Vec::new(),
+        example: None,
+        resources: Vec::new(),
+        needs: Vec::new(),
+        queries: Vec::new(),
+        prepared: Vec::new(),
+    }
+}

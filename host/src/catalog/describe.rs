@@ -1,0 +1,141 @@
+//! Asks a pack what it offers, again only for what has changed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+
+use super::{problem, vet};
+use crate::capabilities::assets::{Assets, Look, Observed};
+use crate::contract::{Manifest, Problem, Prompt, Severity};
+use crate::digest::Digest;
+use crate::sandbox::{Call, Code, Sandbox, Tenant};
+use crate::workers;
+
+pub const MAX_PROMPTS: usize = 20_000;
+const MAX_TOTAL_TIME: Duration = Duration::from_secs(120);
+const MAX_TOTAL_BYTES: usize = 256 << 20;
+const FILES_AT_ONCE: usize = 8;
+
+/// What one call of `describe` or `describe-file` said, vetted.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Description {
+    pub version: String,
+    pub summary: String,
+    pub prompts: Vec<Arc<Prompt>>,
+    pub problems: Vec<Problem>,
+    observed: Observed,
+    bytes: usize,
+    /// A timeout may say more about the machine than about the file.
+    crashed: bool,
+}
+
+/// By the path of the file described; the empty path stands for the component itself.
+pub type Descriptions = HashMap<String, Arc<Description>>;
+
+impl Description {
+    fn vetted(mut manifest: Manifest, file: Option<&str>, observed: Observed, assets: &Assets) -> Self {
+        let mut prompts = Vec::new();
+        for mut prompt in manifest.prompts {
+            match vet::prompt(&mut prompt, assets) {
+                Ok(warnings) => {
+                    manifest.problems.extend(warnings.into_iter().map(|it| problem(Severity::Warning, file, it)));
+                    prompts.push(Arc::new(prompt));
+                }
+                Err(message) => manifest.problems.push(problem(Severity::Error, file, message)),
+            }
+        }
+        vet::problems(&mut manifest.problems);
+        vet::label(&mut manifest.version);
+        vet::prose(&mut manifest.description);
+        let Manifest { version, description: summary, problems, .. } = manifest;
+        let vetted = Self { version, summary, prompts, problems, observed, ..Self::default() };
+        Self { bytes: postcard::to_stdvec(&vetted).map_or(0, |bytes| bytes.len()), ..vetted }
+    }
+}
+
+pub struct Describer<'a> {
+    pub sandbox: &'a Sandbox,
+    pub code: &'a Arc<Code>,
+    pub tenant: &'a Arc<Tenant>,
+    pub assets: &'a Arc<Assets>,
+    /// Tells this pack's cache entry from that of another with the same code.
+    pub place: &'a str,
+}
+
+impl Describer<'_> {
+    /// Describes each of `wanted`, a path and a prompt name. `known` is from the same code and settings.
+    pub async fn run(&self, wanted: Vec<(String, String)>, known: Option<&Descriptions>) -> Result<Descriptions, String> {
+        if wanted.len() > MAX_PROMPTS {
+            return Err(too_many(wanted.len()));
+        }
+        let key = (env!("CARGO_PKG_VERSION"), self.code.digest, &self.tenant.name, &self.tenant.settings, self.place);
+        let entry = format!("{}.described", Digest::of_value(&key));
+        let read = || postcard::from_bytes::<Descriptions>(&self.sandbox.cache.read(&entry)?).ok();
+        let cached = known.is_none().then(read).flatten();
+        let (mut described, mut stale) = (Descriptions::new(), Vec::new());
+        for (path, name) in wanted {
+            let earlier = known.or(cached.as_ref()).and_then(|earlier| earlier.get(&path));
+            match earlier.filter(|earlier| !earlier.crashed && earlier.observed.holds_for(self.assets)) {
+                Some(earlier) => drop(described.insert(path, earlier.clone())),
+                None => stale.push((path, name)),
+            }
+        }
+        if stale.is_empty() {
+            return Ok(described);
+        }
+        self.code.prepare().await?;
+        let (start, mut bytes) = (Instant::now(), described.values().map(|it| it.bytes).sum::<usize>());
+        let calls = stream::iter(stale).map(|(path, name)| workers::run(describe(self.call(), path, name)));
+        let mut calls = calls.buffer_unordered(FILES_AT_ONCE);
+        while let Some(outcome) = calls.next().await {
+            let (path, description) = outcome?;
+            bytes += description.bytes;
+            if start.elapsed() > MAX_TOTAL_TIME || bytes > MAX_TOTAL_BYTES {
+                return Err("describing its prompts takes more than 2 minutes or 256 MiB; split the pack".into());
+            }
+            described.insert(path, Arc::new(description));
+        }
+        // Not on every edit, which would make each cost as much as the whole pack.
+        if known.is_none() {
+            self.sandbox.cache.write(&entry, &postcard::to_stdvec(&described).expect("plain data serializes"));
+        }
+        Ok(described)
+    }
+
+    fn call(&self) -> Call {
+        let (code, tenant, assets) = (self.code.clone(), self.tenant.clone(), self.assets.clone());
+        Call { code, tenant, assets, caller: Default::default() }
+    }
+}
+
+async fn describe(call: Call, path: String, name: String) -> Result<(String, Description), String> {
+    let assets = call.assets.clone();
+    if path.is_empty() {
+        let (manifest, trace) = call.describe().await;
+        let manifest = manifest.map_err(|error| format!("it cannot describe itself: {}", error.message))?;
+        if manifest.prompts.len() > MAX_PROMPTS {
+            return Err(too_many(manifest.prompts.len()));
+        }
+        return Ok((path, Description::vetted(manifest, None, trace.observed, &assets)));
+    }
+    let (report, mut trace) = call.describe_file(&path, &name).await;
+    trace.observed.note(Look::Read(path.clone()), &assets);
+    let crashed = report.is_err();
+    let (prompts, problems) = match report {
+        Ok(report) => (report.prompt.into_iter().collect(), report.problems),
+        Err(error) => {
+            let message = format!("the engine cannot read this file: {}", error.message);
+            (Vec::new(), vec![problem(Severity::Error, Some(&path), message)])
+        }
+    };
+    let manifest = Manifest { name, version: String::new(), description: String::new(), prompts, problems };
+    let description = Description::vetted(manifest, Some(&path), trace.observed, &assets);
+    Ok((path, Description { crashed, ..description }))
+}
+
+fn too_many(prompts: usize) -> String {
+    format!("it has {prompts} prompts, and the limit is {MAX_PROMPTS}; split the pack")
+}

@@ -1,0 +1,181 @@
+//! From a pack's file or folder to its contents. Nothing that runs here has any grant.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::ensure;
+
+use super::collect::{Snapshot, Survey};
+use super::contents::Contents;
+use super::describe::{Describer, Descriptions};
+use super::{builtin, names, problem};
+use crate::capabilities::files::Private;
+use crate::capabilities::{Grants, Withheld};
+use crate::config::{Limits, Pins};
+use crate::contract::Severity;
+use crate::digest::Digest;
+use crate::package::{Package, Signer};
+use crate::sandbox::{Code, Sandbox, Tenant};
+use crate::workers;
+
+/// What the config says about how a pack loads.
+#[derive(Clone, PartialEq)]
+pub struct Terms {
+    pub name: String,
+    pub pins: Pins,
+    pub settings: BTreeMap<String, String>,
+    pub limits: Limits,
+}
+
+impl Terms {
+    /// For a pack that no config names.
+    pub fn plain(name: &str) -> Self {
+        Self { name: name.into(), pins: Pins::default(), settings: BTreeMap::new(), limits: Limits::DEFAULT }
+    }
+}
+
+/// Loads a pack's file for a command, compiling it into the cache. The pins are checked first.
+pub async fn load_package(sandbox: &Arc<Sandbox>, terms: Terms, bytes: Vec<u8>) -> Result<Contents, String> {
+    Load { sandbox: sandbox.clone(), terms, place: String::new(), previous: None }.package(bytes).await
+}
+
+/// Loads a folder of prompt files for a command, exactly as serving it would.
+pub async fn load_folder(
+    sandbox: &Arc<Sandbox>,
+    terms: Terms,
+    root: &Path,
+    private: Arc<Private>,
+) -> Result<Contents, String> {
+    let root = dunce::canonicalize(root).map_err(|error| format!("it cannot be opened ({})", error.kind()))?;
+    let load = Load { sandbox: sandbox.clone(), terms, place: root.to_string_lossy().into(), previous: None };
+    load.folder(Survey::of(&root, private)?).await
+}
+
+pub(super) struct Load {
+    pub sandbox: Arc<Sandbox>,
+    pub terms: Terms,
+    pub place: String,
+    pub previous: Option<Arc<Contents>>,
+}
+
+impl Load {
+    pub async fn builtin(self) -> Result<Contents, String> {
+        let mut contents = self.begin(Snapshot::of(builtin::standard_files()));
+        let (component, engine) = (builtin::standard(&self.sandbox), builtin::templates(&self.sandbox));
+        // Side by side, as the very first start has both to compile.
+        let (of_component, of_files) = tokio::try_join!(
+            self.describe(&contents, &component, false),
+            self.describe(&contents, &engine, true)
+        )?;
+        self.add(&mut contents, &component, of_component);
+        self.add(&mut contents, &engine, of_files);
+        Ok(contents)
+    }
+
+    pub async fn folder(self, survey: Survey) -> Result<Contents, String> {
+        if self.terms.pins != Pins::default() {
+            return Err("a folder cannot have a `sha256` or `signer`; pack it first, or remove the pin".into());
+        }
+        let previous = self.previous.as_ref().map(|previous| previous.snapshot.clone()).unwrap_or_default();
+        let mut contents = self.begin(workers::blocking(move || survey.read(&previous)).await?);
+        let engine = builtin::templates(&self.sandbox);
+        let described = self.describe(&contents, &engine, true).await?;
+        self.add(&mut contents, &engine, described);
+        Ok(contents)
+    }
+
+    pub async fn package(self, bytes: Vec<u8>) -> Result<Contents, String> {
+        let pins = self.terms.pins.clone();
+        let unpack = move || {
+            let package = Package::parse(&bytes)?;
+            let (digest, code) = (Digest::of(&bytes), package.code().into_owned());
+            let signer = verify(&package, digest, &pins)?;
+            let code_digest = if code.len() == bytes.len() { digest } else { Digest::of(&code) };
+            anyhow::Ok((digest, signer, package.assets()?, package.is_engine, code, code_digest))
+        };
+        let unpacked = workers::blocking(unpack).await.map_err(|error| format!("{error:#}"))?;
+        let (digest, signer, assets, is_engine, code, code_digest) = unpacked;
+        let code = self.sandbox.load(&code, code_digest, self.terms.limits.compile_timeout).await?;
+        let mut contents = Contents { digest: Some(digest), signer, ..self.begin(Snapshot::of(assets)) };
+        let described = self.describe(&contents, &code, is_engine).await?;
+        self.add(&mut contents, &code, described);
+        Ok(contents)
+    }
+
+    fn begin(&self, snapshot: Snapshot) -> Contents {
+        Contents { settings: self.terms.settings.clone(), snapshot: Arc::new(snapshot), ..Contents::default() }
+    }
+
+    async fn describe(&self, contents: &Contents, code: &Arc<Code>, by_file: bool) -> Result<Descriptions, String> {
+        let Terms { name, settings, limits, .. } = self.terms.clone();
+        let assets = &contents.snapshot.assets;
+        let wanted = if by_file {
+            let files = names::classify(assets, &name).into_iter();
+            files.filter_map(|(path, name)| Some((path.to_owned(), name.ok()?))).collect()
+        } else {
+            vec![Default::default()]
+        };
+        let previous = self.previous.as_ref().filter(|previous| previous.settings == settings);
+        let known = previous.and_then(|previous| previous.descriptions.get(&code.digest));
+        let grants = Arc::new(Grants::none(&name, Some(Withheld::Describing), Arc::default()));
+        let tenant = &Arc::new(Tenant { name, grants, limits, settings, lane: Arc::default() });
+        Describer { sandbox: &self.sandbox, code, tenant, assets, place: &self.place }.run(wanted, known).await
+    }
+
+    fn add(&self, contents: &mut Contents, code: &Arc<Code>, described: Descriptions) {
+        match described.get("") {
+            Some(description) => contents.add_component(code, description),
+            None => self.add_files(contents, code, &described),
+        }
+        contents.descriptions.insert(code.digest, described);
+        contents.refuse_duplicates();
+    }
+
+    fn add_files(&self, contents: &mut Contents, code: &Arc<Code>, described: &Descriptions) {
+        // A packed file is replaced whole: what a pin vouches for is never mixed with an older version.
+        let previous = self.previous.iter().filter(|_| contents.digest.is_none());
+        let working = previous.flat_map(|previous| &previous.offers).filter(|offer| offer.broken.is_none());
+        let last_good: HashMap<_, _> = working.filter_map(|offer| Some((offer.file.as_deref()?, offer))).collect();
+        let snapshot = contents.snapshot.clone();
+        for (path, name) in names::classify(&snapshot.assets, &self.terms.name) {
+            match name {
+                Ok(name) => {
+                    let found = (described[path].prompts.first(), &described[path].problems[..]);
+                    contents.add_file((path, name), code, found, last_good.get(path).copied());
+                }
+                Err(reason) => drop(contents.fates.insert(path.into(), reason.into())),
+            }
+        }
+        for (path, reason) in &snapshot.skipped {
+            match names::by_path(path, &self.terms.name) {
+                Ok(name) => {
+                    let found = (None, &[problem(Severity::Error, Some(path), reason)][..]);
+                    contents.add_file((path, names::usable(name)), code, found, last_good.get(&**path).copied());
+                }
+                Err(_) => {
+                    contents.problems.push(problem(Severity::Warning, Some(path), format!("left out: {reason}")));
+                    contents.fates.insert(path.clone(), format!("left out: {reason}"));
+                }
+            }
+        }
+    }
+}
+
+/// Checks the pins against the very bytes that get compiled.
+fn verify(package: &Package, digest: Digest, pins: &Pins) -> anyhow::Result<Option<Signer>> {
+    if let Some(pinned) = pins.sha256 {
+        ensure!(
+            digest == pinned,
+            "its sha256 is {digest}, but the config pins {pinned}; install the pinned version, or change the pin"
+        );
+    }
+    let Some(pinned) = &pins.signer else { return Ok(None) };
+    let signer = package.signer()?;
+    ensure!(
+        signer.as_ref() == Some(pinned),
+        "it is {}, but the config pins the signer {pinned}; get it from that signer, or change the pin",
+        signer.as_ref().map_or("not signed".into(), |signer| format!("signed by {signer}"))
+    );
+    Ok(signer)
+}

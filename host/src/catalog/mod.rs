@@ -1,0 +1,89 @@
+//! Which packs there are, what they offer, and under which names. A [`Catalog`] never changes:
+//! a reload makes a new one, and a request keeps the one that it started with.
+
+pub mod builtin;
+mod collect;
+mod contents;
+mod describe;
+mod load;
+mod loader;
+mod menu;
+pub mod names;
+mod pack;
+mod sources;
+mod vet;
+mod watcher;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use contents::{Contents, Offer};
+pub use load::{Terms, load_folder, load_package};
+pub use loader::{LiveCatalog, open_sandbox};
+pub use menu::Entry;
+pub use pack::Pack;
+pub use sources::{Origin, bound_name};
+
+use crate::config::Config;
+use crate::contract::{Error, Problem, Result, Severity};
+use crate::text::{did_you_mean, quote};
+
+pub struct Catalog {
+    pub config: Arc<Config>,
+    pub packs: Vec<Arc<Pack>>,
+    /// What is wrong outside any pack.
+    pub problems: Vec<Problem>,
+    /// Whether every pack that was there at the start has loaded or failed.
+    pub is_settled: bool,
+    /// Change only when a client's list of prompts, or of resources, would.
+    pub menu_version: u64,
+    pub resources_version: u64,
+    entries: BTreeMap<String, Entry>,
+    /// Names that nobody has, with the names under which their claimants are served.
+    pub ties: BTreeMap<String, Vec<String>>,
+}
+
+impl Catalog {
+    /// Every prompt by name, the hidden ones too.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values()
+    }
+
+    /// What clients are shown.
+    pub fn listed(&self) -> impl Iterator<Item = &Entry> {
+        self.entries().filter(|entry| entry.hidden.is_none())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name)
+    }
+
+    /// The prompt called `name` or `PACK-NAME`, or why there is none.
+    pub fn find(&self, name: &str) -> Result<&Entry> {
+        let is_qualified = |entry: &&Entry| {
+            let rest = name.strip_prefix(entry.pack.name.as_str()).and_then(|rest| rest.strip_prefix('-'));
+            rest == Some(&entry.name)
+        };
+        if let Some(entry) = self.get(name).or_else(|| self.entries().find(is_qualified)) {
+            return Ok(entry);
+        }
+        if let Some(choices) = self.ties.get(name) {
+            let choices: Vec<_> = choices.iter().map(|choice| quote(choice)).collect();
+            let (name, choices) = (quote(name), choices.join(" or "));
+            return Err(Error::invalid(format!("several packs have a prompt {name}; ask for {choices}")));
+        }
+        let mut cure = did_you_mean(name, self.listed().map(|entry| entry.name.as_str()));
+        if let Some(pack) = self.packs.iter().find(|pack| pack.contents.is_none() && cure.is_empty()) {
+            let state = pack.failure.as_deref().unwrap_or("it is still being compiled");
+            cure = format!("; the pack {} is not loaded: {state}", quote(&pack.name));
+        } else if cure.is_empty() {
+            cure = "; `prompthost list` shows the prompts that there are".into();
+        }
+        Err(Error::invalid(format!("unknown prompt {}{cure}", quote(name))))
+    }
+}
+
+/// A finding of the host's own.
+pub fn problem(severity: Severity, file: Option<&str>, message: impl Into<String>) -> Problem {
+    Problem { severity, file: file.map(Into::into), line: None, message: message.into(), help: None }
+}

@@ -1,0 +1,76 @@
+//! A pack as it is served now: its last good contents, under today's config.
+
+use std::sync::Arc;
+
+use super::contents::Contents;
+use super::load::Terms;
+use super::sources::{Origin, Source};
+use crate::capabilities::{Grants, Withheld};
+use crate::config::{Config, PackTable};
+use crate::sandbox::{Lane, Tenant};
+
+pub struct Pack {
+    pub name: String,
+    pub origin: Origin,
+    pub tenant: Arc<Tenant>,
+    /// Absent until a version has loaded.
+    pub contents: Option<Arc<Contents>>,
+    /// Why the version on disk is not the one in service.
+    pub failure: Option<String>,
+    /// Whether `[packs.NAME]` is about this pack, or would be if the config had it.
+    pub is_bound: bool,
+    pub(super) disabled: Vec<String>,
+    /// Lower ranks win a name that several packs want.
+    pub(super) rank: u8,
+}
+
+impl Source {
+    fn table<'a>(&self, config: &'a Config) -> Option<&'a PackTable> {
+        config.file.packs.get(&self.name).filter(|_| self.unbound.is_none())
+    }
+
+    pub(super) fn terms(&self, config: &Config) -> Terms {
+        let table = self.table(config);
+        // Adding a second pack of the same name must not be a way round a pin.
+        let pinning = config.file.packs.get(&self.name).filter(|it| table.is_some() || it.path.is_none());
+        Terms {
+            name: self.name.clone(),
+            pins: pinning.and_then(|table| table.pins().ok()).unwrap_or_default(),
+            settings: table.map(PackTable::settings).unwrap_or_default(),
+            limits: config.limits(&self.name, table),
+        }
+    }
+}
+
+impl Pack {
+    /// Grants come from `config` at once, whether or not a load is under way.
+    pub(super) fn new(
+        source: &Source,
+        config: &Config,
+        lane: Arc<Lane>,
+        contents: Option<Arc<Contents>>,
+        failure: Option<String>,
+    ) -> Self {
+        let (Terms { name, pins, limits, .. }, table) = (source.terms(config), source.table(config));
+        let is_unverified = contents.as_ref().is_some_and(|contents| !contents.satisfies(&pins));
+        let withheld = source.unbound.or(is_unverified.then_some(Withheld::Unverified));
+        let grants = config.grants(&name).filter(|_| withheld.is_none());
+        let grants = grants.unwrap_or_else(|| Arc::new(Grants::none(&name, withheld, config.private.clone())));
+        // The settings that it was described with, so that no render mixes two versions.
+        let settings = contents.as_ref().map(|contents| contents.settings.clone()).unwrap_or_default();
+        Self {
+            tenant: Arc::new(Tenant { name: name.clone(), grants, limits, settings, lane }),
+            name,
+            origin: source.origin.clone(),
+            contents,
+            failure,
+            is_bound: source.unbound.is_none(),
+            disabled: table.map(|table| table.disable.clone()).unwrap_or_default(),
+            rank: match source.origin {
+                Origin::Builtin => 1,
+                Origin::File(_) if table.is_none() => 2,
+                _ => 0,
+            },
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! `prompthost pack`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use bytesize::ByteSize;
+
+use super::diagnostics::Diagnostics;
+use super::{inspect, terminal};
+use crate::catalog::{self, Terms, builtin};
+use crate::config::{Config, Setup};
+use crate::digest::Digest;
+use crate::text::{count, one_line, printable};
+use crate::{package, storage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of prompt files
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The file to write [default: the folder's name, with .wasm]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub async fn run(setup: &Setup, Args { folder, output }: Args) -> anyhow::Result<()> {
+    let config = Config::load(setup)?;
+    let name = storage::resolve(&folder).file_name().map_or("prompts".into(), |name| name.to_string_lossy().into_owned());
+    let sandbox = catalog::open_sandbox(setup, &config);
+    let contents = catalog::load_folder(&sandbox, Terms::plain(&name), &folder, config.private.clone()).await;
+    let contents = contents.map_err(|cause| anyhow!("cannot pack {}: {cause}", folder.display()))?;
+    let mut found = Diagnostics::default();
+    found.show(&contents.problems, &folder, contents.assets());
+    if !found.text.is_empty() {
+        eprintln!("{}", printable(&found.text));
+    }
+    if found.errors > 0 {
+        bail!("{} has {}, so nothing was packed", folder.display(), count(found.errors, "error"));
+    }
+    ensure!(
+        contents.has_prompt_files(),
+        "{} holds no prompt; add a file that ends in .prompt, .md or .toml",
+        folder.display()
+    );
+
+    let output = output.unwrap_or_else(|| format!("{name}.wasm").into());
+    let bytes = package::assemble(builtin::TEMPLATES, contents.assets());
+    ensure!(bytes.len() as u64 <= package::MAX_PACK_BYTES, "the pack would be over the limit of 256 MiB; split it");
+    let is_other_file = storage::read(&output, package::MAX_PACK_BYTES).is_ok_and(|old| !old.is_empty() && !old.starts_with(b"\0asm"));
+    ensure!(!is_other_file, "{} is there already and is no pack; choose another `-o FILE`", output.display());
+    storage::replace(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+
+    let files = contents.fates.iter().map(|(file, fate)| format!("  {}: {}\n", one_line(file), one_line(fate)));
+    let (prompts, size) = (count(contents.offers.len(), "prompt"), ByteSize(bytes.len() as u64));
+    Ok(terminal::print(format!(
+        "Packed {prompts} into {} ({size}):\n{}\n{}\nsha256: {}",
+        output.display(),
+        files.collect::<String>(),
+        inspect::needs_report(&contents, None),
+        Digest::of(&bytes)
+    ))?)
+}

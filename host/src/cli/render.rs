@@ -1,0 +1,46 @@
+//! `prompthost render`
+
+use anyhow::{Context, anyhow};
+
+use super::terminal;
+use crate::catalog::Catalog;
+use crate::config::{Config, Setup};
+use crate::render::fit::{self, Profile};
+use crate::server::wire;
+use crate::text::quote;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The prompt, as `prompthost list` names it
+    name: String,
+    /// Its arguments
+    #[arg(value_name = "KEY=VALUE")]
+    arguments: Vec<String>,
+    /// Print the result of prompts/get
+    #[arg(long)]
+    json: bool,
+    /// Show it as this client would get it, such as opencode
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+}
+
+pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
+    let arguments = args.arguments.iter().map(|pair| {
+        let (key, value) = pair.split_once('=').with_context(|| {
+            format!("{} is not KEY=VALUE; name the argument, and quote a value that has spaces", quote(pair))
+        })?;
+        Ok((key.to_owned(), value.to_owned()))
+    });
+    let arguments = arguments.collect::<anyhow::Result<_>>()?;
+    let catalog = Catalog::load(setup, Config::load(setup)?).await;
+    let client = args.client.unwrap_or_default();
+    // The shell has already told the arguments apart.
+    let profile = Profile::of(&client, wire::LATEST_REVISION, &catalog.config).with_common_list();
+    let entry = catalog.find(&args.name).map_err(|error| anyhow!(error.message))?;
+    let rendered = crate::render::for_client(entry, arguments, setup.project.clone(), profile).await;
+    let rendered = rendered.map_err(|error| anyhow!(error.message))?;
+    if args.json {
+        return Ok(terminal::print_json(&wire::result(rendered))?);
+    }
+    Ok(terminal::print_content(&fit::transcript(&rendered.turns))?)
+}

@@ -1,0 +1,46 @@
+//! Talking to a person. Whatever a pack or a file wrote is shown, never obeyed by the terminal.
+
+use std::io::{self, IsTerminal, Write};
+
+use crate::text::printable;
+
+/// Prints `text` as whole lines.
+pub fn print(text: impl AsRef<str>) -> io::Result<()> {
+    print_exactly(&printable(text.as_ref()))
+}
+
+/// Prints a prompt's text: as it is into a pipe or a file, and with escapes spelled out on a terminal.
+pub fn print_content(text: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() { print(text.replace("\r\n", "\n")) } else { print_exactly(text) }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    print_exactly(&serde_json::to_string_pretty(value)?)
+}
+
+fn print_exactly(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    if !text.is_empty() && !text.ends_with('\n') {
+        stdout.write_all(b"\n")?;
+    }
+    stdout.flush()
+}
+
+/// Whether there is a person to ask.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// One line that the person types, trimmed.
+pub fn ask(question: &str) -> io::Result<String> {
+    eprint!("{} ", printable(question));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(answer.trim().into())
+}
+
+/// Whether the person agrees. Without a terminal, nobody does.
+pub fn confirm(question: &str) -> io::Result<bool> {
+    Ok(is_interactive() && matches!(&*ask(&format!("{question} [y/N]"))?.to_lowercase(), "y" | "yes"))
+}

@@ -1,0 +1,72 @@
+//! `prompthost trust`
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+
+use super::terminal;
+use crate::config::trust::{self, GENERAL};
+use crate::config::{Config, Setup};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The team's config [default: the one that --config names]
+    file: Option<std::path::PathBuf>,
+    /// Do not ask on a terminal
+    #[arg(short, long)]
+    yes: bool,
+}
+
+pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
+    let mut flags = setup.flags.clone();
+    flags.config = args.file.or(flags.config);
+    let path = flags.config.clone().context("name the team's config: `prompthost trust --config FILE`")?;
+    let setup = &Setup::local(flags)?;
+    let config = Config::load(setup)?;
+    let claims = trust::claims(&config.file);
+    ensure!(!setup.has_default_config(), "{} is your own config, which needs no trust", path.display());
+    if claims.is_empty() {
+        return Ok(terminal::print(format!("{} grants nothing, so there is nothing to trust.", path.display()))?);
+    }
+    let mut text = format!("{} says:\n", path.display());
+    for (pack, claim) in claims {
+        let state = if config.trust.waiting.contains(&pack) { "# new or changed\n" } else { "" };
+        let table = if pack == GENERAL { claim } else { json!({"packs": {pack: claim}}) };
+        text += &format!("\n{state}{}", toml::to_string(&without_secrets(table))?);
+    }
+    terminal::print(text + "\n")?;
+    // In a script, running the command is the agreement.
+    if terminal::is_interactive() && !args.yes {
+        ensure!(terminal::confirm("Trust all of this?")?, "nothing was trusted");
+    }
+    trust::record(setup, &config.file, |_| true)?;
+    Ok(terminal::print("Trusted. A change to any of it will wait for `prompthost trust` again.")?)
+}
+
+/// The output may end up in a CI log.
+fn without_secrets(value: Value) -> Value {
+    let Value::Object(entries) = value else { return value };
+    let hide = |(key, value): (String, Value)| {
+        let value = match (&*key, value) {
+            ("headers", Value::Object(headers)) if headers.values().all(Value::is_string) => {
+                headers.keys().map(|name| (name, "…")).collect()
+            }
+            ("url", Value::String(text)) => without_password(&text).into(),
+            (_, value) => without_secrets(value),
+        };
+        (key, value)
+    };
+    Value::Object(entries.into_iter().map(hide).collect())
+}
+
+fn without_password(text: &str) -> String {
+    let Some(mut url) = url::Url::parse(text).ok().filter(|url| url.scheme() != "sqlite") else { return text.into() };
+    if url.password().is_some() {
+        let _ = url.set_password(Some("HIDDEN"));
+    }
+    let query: Vec<_> = url.query_pairs().into_owned().filter(|(key, _)| key != "password").collect();
+    url.set_query(None);
+    if !query.is_empty() {
+        url.query_pairs_mut().extend_pairs(query);
+    }
+    url.into()
+}

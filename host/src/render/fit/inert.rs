@@ -1,0 +1,124 @@
+//! For a client that sends `$1` for an argument, and afterwards expands `$1`, `@path` and
+//! `` !`command` `` anywhere in the result. A quoted file must not be able to use that.
+
+use super::Profile;
+use crate::arguments::Values;
+use crate::contract::{Argument, ArgumentKind, Error, ErrorKind};
+use crate::render::{Part, Rendered};
+use crate::text::quote;
+
+/// Private-use characters. The client's own `$1` travels between them, to be told from a file's.
+const OPEN: char = '\u{e000}';
+const CLOSE: char = '\u{e001}';
+/// Takes no room, and ends any pattern that it falls in.
+const JOINER: char = '\u{2060}';
+/// A joiner after `@` would become part of a path, which `/../` could then cancel.
+const WIDE_AT: char = '＠';
+
+const CURE: &str = "this client sends placeholders such as `$1` and fills them in only after rendering; \
+                    start prompthost with `--tools`, and ask the model to render the prompt";
+
+/// The placeholders among one request's arguments.
+#[derive(Default)]
+pub struct Placeholders {
+    any: bool,
+    /// Optional arguments that a placeholder is no valid value for.
+    unused: Values,
+}
+
+fn number_of(value: &str) -> Option<&str> {
+    value.strip_prefix('$').filter(|digits| digits.len() <= 3 && digits.parse::<u16>().is_ok())
+}
+
+impl Placeholders {
+    pub fn take(declared: &[Argument], given: &mut Values, profile: Profile) -> Self {
+        let any = given.iter().any(|(_, value)| number_of(value).is_some());
+        if !any || !profile.expands_syntax {
+            return Self { any, unused: Values::new() };
+        }
+        let is_text = |it: &Argument| matches!(it.kind, ArgumentKind::Text | ArgumentKind::Items) && it.choices.is_empty();
+        for (_, value) in given.iter_mut() {
+            if let Some(number) = number_of(value) {
+                *value = format!("{OPEN}{number}{CLOSE}");
+            }
+        }
+        let can_go = |name: &str| declared.iter().any(|it| it.name == name && !is_text(it) && (!it.required || it.default.is_some()));
+        Self { any, unused: given.extract_if(.., |(name, value)| value.starts_with(OPEN) && can_go(name)).collect() }
+    }
+
+    pub fn explain(&self, error: Error) -> Error {
+        if !self.any || !matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::NotFound) {
+            return error;
+        }
+        Error::new(error.kind, format!("{}; {CURE}", error.message.replace(OPEN, "$").replace(CLOSE, "")))
+    }
+
+    pub(super) fn finish(&self, rendered: &mut Rendered) {
+        if let Some(description) = &mut rendered.description {
+            *description = make_inert(description);
+        }
+        for turn in &mut rendered.turns {
+            let Part::Text(text) = &mut turn.part else { continue };
+            if !self.unused.is_empty() {
+                let unused = self.unused.iter().map(|(name, value)| format!("{} = \"{value}\"", quote(name)));
+                let unused = unused.collect::<Vec<_>>().join(", ");
+                *text += &format!(
+                    "\n\n[Rendered with defaults; go by these where they are not empty: {unused}. \
+                     With `--tools`, prompthost can apply them itself.]"
+                );
+            }
+            *text = make_inert(text);
+            if text.contains(WIDE_AT) {
+                *text += &format!("\n\n[{WIDE_AT} stands for the ordinary at sign above.]");
+            }
+        }
+    }
+}
+
+fn make_inert(text: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find(['!', '$', '@', OPEN]) {
+        let c = rest[at..].chars().next().expect("it was just found");
+        let follows_word = rest[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '`');
+        inert.push_str(&rest[..at]);
+        rest = &rest[at + c.len_utf8()..];
+        // What is put for a placeholder may be empty, which would join its neighbours.
+        let next_is = |starts: &dyn Fn(char) -> bool| rest.starts_with(|c| c == OPEN || starts(c));
+        let digits = rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        match c {
+            '!' if next_is(&|c| c == '`') => inert.extend([c, JOINER]),
+            '$' if next_is(&|c| c.is_ascii_digit()) || rest.starts_with("ARG") => inert.extend([c, JOINER]),
+            '@' if !follows_word => inert.push(WIDE_AT),
+            OPEN if digits > 0 && rest[digits..].starts_with(CLOSE) => {
+                inert.extend(["$", &rest[..digits]]);
+                rest = &rest[digits + CLOSE.len_utf8()..];
+                inert.extend(rest.starts_with(|c: char| c.is_ascii_digit()).then_some(JOINER));
+            }
+            _ => inert.push(c),
+        }
+    }
+    inert + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_left_to_expand_even_when_the_placeholders_are_empty() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let pieces = ["!", "`", "$", "1", "@", "a", " ", "\n", "ARGUMENTS", "\u{e000}7\u{e001}", "\u{e000}", "é"];
+        for _ in 0..20_000 {
+            let text: String = (0..8).map(|_| random.choice(pieces).unwrap()).collect();
+            let inert = make_inert(&text);
+            assert_eq!(inert.matches("$7").count(), text.matches("\u{e000}7\u{e001}").count(), "{text:?}");
+            assert!(!inert.contains("$71"), "{text:?}");
+            let filled = inert.replace("$7", "");
+            assert!(!["!`", "$1", "$ARGUMENTS"].iter().any(|it| filled.contains(it)), "{text:?}");
+            for (at, _) in filled.match_indices('@') {
+                assert!(filled[..at].ends_with(['a', '1', 'S', '`']), "{text:?}");
+            }
+        }
+    }
+}

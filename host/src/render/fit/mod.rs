@@ -1,0 +1,111 @@
+//! Fits a prompt to its client, so that it arrives whole.
+
+mod inert;
+mod profile;
+mod words;
+
+use std::borrow::Cow;
+
+pub use inert::Placeholders;
+pub use profile::Profile;
+pub use words::{is_extra_word, join_words};
+
+use super::{Part, Rendered, Turn, resources};
+use crate::catalog::Entry;
+use crate::contract::{Argument, Body, Prompt, Role};
+
+/// The most text of linked files that is inlined for a client that cannot follow links.
+const MAX_INLINED_BYTES: usize = 32 << 10;
+
+/// The arguments to list to this client.
+pub fn listed_arguments(prompt: &Prompt, profile: Profile) -> Cow<'_, [Argument]> {
+    let mut required = prompt.arguments.iter().filter(|it| it.required && it.default.is_none());
+    if profile.single_argument && required.clone().count() <= 1 {
+        required.next().or(prompt.arguments.first()).map(std::slice::from_ref).unwrap_or_default().into()
+    } else if profile.splits_words {
+        words::with_extra_words(&prompt.arguments)
+    } else {
+        (&prompt.arguments[..]).into()
+    }
+}
+
+pub(super) fn result(rendered: &mut Rendered, entry: &Entry, profile: Profile, placeholders: &Placeholders) {
+    let text_only = profile.text_only || profile.single_message || profile.expands_syntax;
+    let mut room = MAX_INLINED_BYTES.min(entry.pack.tenant.limits.tokens as usize / 4);
+    for Turn { part, .. } in &mut rendered.turns {
+        let is_link = matches!(part, Part::Link { .. });
+        let is_unknown = (is_link && profile.lacks_links) || (matches!(part, Part::Audio(_)) && profile.lacks_audio);
+        if is_link && text_only {
+            inline(part, entry, &mut room);
+        }
+        if (text_only || is_unknown) && !matches!(part, Part::Text(_)) {
+            *part = Part::Text(part.to_text().into_owned());
+        }
+    }
+    if profile.single_message || profile.expands_syntax {
+        rendered.turns = vec![as_one_message(&rendered.turns)];
+    } else if profile.alternate_roles {
+        rendered.turns = alternating(std::mem::take(&mut rendered.turns));
+    }
+    if profile.expands_syntax {
+        placeholders.finish(rendered);
+    }
+}
+
+/// Turns a link to a small text file into that file.
+fn inline(part: &mut Part, entry: &Entry, room: &mut usize) {
+    let Part::Link { uri, path, mime_type, .. } = part else { return };
+    let Some(bytes) = resources::bytes(entry, path).filter(|bytes| bytes.len() <= *room) else { return };
+    if let body @ Body::Text(_) = resources::body(path, bytes) {
+        *room -= bytes.len();
+        *part = Part::Resource { uri: uri.clone(), name: path.clone(), mime_type: mime_type.clone(), body };
+    }
+}
+
+/// All turns as one text. Where the assistant speaks too, each change of speaker is labelled.
+pub fn transcript(turns: &[Turn]) -> String {
+    let is_dialogue = turns.iter().any(|turn| turn.role == Role::Assistant);
+    let blocks = turns.chunk_by(|a, b| a.role == b.role).map(|same| {
+        let label = match same[0].role {
+            Role::User if is_dialogue => "[user]\n",
+            Role::User => "",
+            Role::Assistant => "[assistant]\n",
+        };
+        label.to_owned() + &joined(same)
+    });
+    blocks.collect::<Vec<_>>().join("\n\n")
+}
+
+fn joined(turns: &[Turn]) -> String {
+    turns.iter().map(|turn| turn.part.to_text()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn as_one_message(turns: &[Turn]) -> Turn {
+    Turn { role: Role::User, part: Part::Text(transcript(turns)) }
+}
+
+/// Merges neighbours of one role. An image cannot be merged, so a filler turn goes between.
+fn alternating(turns: Vec<Turn>) -> Vec<Turn> {
+    let is_textual = |part: &Part| !matches!(part, Part::Image(_) | Part::Audio(_) | Part::Resource { body: Body::Bytes(_), .. });
+    let mut fitted: Vec<Turn> = Vec::new();
+    for turn in turns {
+        match fitted.last_mut() {
+            Some(last) if last.role == turn.role && is_textual(&last.part) && is_textual(&turn.part) => {
+                let mut text = match &mut last.part {
+                    Part::Text(text) => std::mem::take(text),
+                    other => other.to_text().into_owned(),
+                };
+                text.extend(["\n\n", &turn.part.to_text()]);
+                last.part = Part::Text(text);
+            }
+            last => {
+                if last.map_or(Role::Assistant, |last| last.role) == turn.role {
+                    let role = if turn.role == Role::User { Role::Assistant } else { Role::User };
+                    fitted.push(Turn { role, part: Part::Text("Go on.".into()) });
+                }
+                fitted.push(turn);
+            }
+        }
+    }
+    fitted
+}

@@ -1,0 +1,140 @@
+//! From a request to a result: arguments checked, the pack called, and its output made to fit.
+
+mod budget;
+mod complete;
+pub mod fit;
+pub mod health;
+pub mod metrics;
+mod output;
+mod record;
+pub mod resources;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use complete::complete;
+use fit::{Placeholders, Profile};
+pub use output::{Part, Rendered, Turn};
+
+use crate::arguments::{self, Values};
+use crate::capabilities::client::{ARGUMENTS_KEY, Answer, Caller, Question, Questions};
+use crate::catalog::{Catalog, Entry};
+use crate::contract::{Error, ErrorKind, Result};
+use crate::sandbox::Trace;
+use crate::text::{printable, quote};
+
+/// How often one request may go back to the client with questions.
+pub const MAX_ROUNDS: u32 = 8;
+
+#[derive(Default)]
+pub struct Request {
+    pub arguments: Values,
+    pub caller: Caller,
+    pub profile: Profile,
+    /// The name of the bearer token, for the log.
+    pub user: Option<Arc<str>>,
+    pub round: u32,
+}
+
+pub enum Step {
+    Done(Rendered),
+    /// Render again with the answers to these.
+    Ask(Questions),
+}
+
+/// Renders for a command, which can be asked nothing and takes any content.
+pub async fn once(catalog: &Catalog, name: &str, arguments: Values, project: Option<Arc<Path>>) -> Result<Rendered> {
+    for_client(catalog.find(name)?, arguments, project, Profile::default()).await
+}
+
+/// Like [`once`], as a client with `profile` would get it.
+pub async fn for_client(entry: &Entry, arguments: Values, project: Option<Arc<Path>>, profile: Profile) -> Result<Rendered> {
+    let caller = Caller { project, ..Caller::default() };
+    match render(entry, Request { arguments, caller, profile, ..Request::default() }).await? {
+        Step::Done(rendered) => Ok(rendered),
+        Step::Ask(_) => unreachable!("no question is put to a caller that cannot be asked"),
+    }
+}
+
+pub async fn render(entry: &Entry, request: Request) -> Result<Step> {
+    let (start, user) = (Instant::now(), request.user.clone());
+    let (mut trace, mut values) = (Trace::default(), None);
+    let outcome = attempt(entry, request, &mut trace, &mut values).await;
+    let values = values.as_deref().map_or(&[][..], Vec::as_slice);
+    record::finished(entry, user.as_deref(), start.elapsed(), &outcome, &trace, values);
+    outcome.map_err(|error| about(entry, error))
+}
+
+async fn attempt(entry: &Entry, request: Request, trace: &mut Trace, checked: &mut Option<Arc<Values>>) -> Result<Step> {
+    let Request { arguments: mut given, caller, profile, round, .. } = request;
+    usable(entry)?;
+    let prompt = &entry.offer.prompt;
+    if profile.splits_words {
+        fit::join_words(prompt, &mut given)?;
+    }
+    let placeholders = Placeholders::take(&prompt.arguments, &mut given, profile);
+    arguments::check_names(&prompt.arguments, &given)?;
+    if let Some(question) = ask_for_missing(entry, &mut given, &caller) {
+        return Ok(Step::Ask([(ARGUMENTS_KEY.to_owned(), question)].into()));
+    }
+    let values = arguments::check(&prompt.arguments, given).map_err(|error| placeholders.explain(error))?;
+    let values = checked.insert(Arc::new(values)).clone();
+
+    let rendering;
+    (rendering, *trace) = entry.call(caller).render(prompt.clone(), values).await;
+    // A pack that went on without an answer would give a result that ignores it.
+    if !trace.questions.is_empty() {
+        if round >= MAX_ROUNDS {
+            return Err(Error::failed(format!("it still has questions after {MAX_ROUNDS} rounds of them")));
+        }
+        return Ok(Step::Ask(signed(std::mem::take(&mut trace.questions), &entry.pack.name)));
+    }
+    let mut rendering = rendering.map_err(|error| placeholders.explain(error))?;
+    output::check(&rendering)?;
+    budget::enforce(&mut rendering, entry.pack.tenant.limits.tokens)?;
+    let mut rendered = output::convert(entry, rendering)?;
+    fit::result(&mut rendered, entry, profile, &placeholders);
+    Ok(Step::Done(rendered))
+}
+
+fn usable(entry: &Entry) -> Result<()> {
+    match (&entry.offer.broken, &entry.hidden) {
+        (_, Some(why)) if entry.is_disabled() => Err(Error::not_found(why)),
+        (_, Some(why)) => Err(Error::denied(why)),
+        (Some(why), _) => Err(Error::failed(why)),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Adds what the user has answered, or gives the question to ask them.
+fn ask_for_missing(entry: &Entry, given: &mut Values, caller: &Caller) -> Option<Question> {
+    let missing = arguments::missing(&entry.offer.prompt.arguments, given);
+    match caller.answers.get(ARGUMENTS_KEY) {
+        Some(Answer::Form(values)) => {
+            given.extend(values.iter().filter(|(name, _)| missing.iter().any(|it| it.name == *name)).cloned());
+            None
+        }
+        None if caller.can_ask_user && !missing.is_empty() => {
+            let message = format!("The prompt {} of the pack {} needs:", quote(&entry.name), quote(&entry.pack.name));
+            Some(Question::User { message, fields: missing.into_iter().cloned().collect() })
+        }
+        _ => None,
+    }
+}
+
+/// A pack must not pass for the client, the host or another pack.
+fn signed(mut questions: Questions, pack: &str) -> Questions {
+    for question in questions.values_mut() {
+        if let Question::User { message: text, .. } | Question::Model { prompt: text, .. } = question {
+            *text = format!("The pack {} asks: {}", quote(pack), printable(text));
+        }
+    }
+    questions
+}
+
+fn about(entry: &Entry, error: Error) -> Error {
+    let kind = if error.kind == ErrorKind::Waiting { ErrorKind::Failed } else { error.kind };
+    let (pack, prompt) = (quote(&entry.pack.name), quote(&entry.name));
+    Error::new(kind, format!("pack {pack}, prompt {prompt}: {}", printable(&error.message)))
+}

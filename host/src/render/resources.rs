@@ -1,0 +1,48 @@
+//! The assets that prompts offer as resources. Every URI is the host's own, so none leads elsewhere.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use crate::catalog::{Catalog, Entry};
+use crate::contract::{Body, Error, Result};
+use crate::text::{self, quote};
+
+const SCHEME: &str = "prompthost://";
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+pub fn uri(entry: &Entry, path: &str) -> String {
+    let names = path.split('/').filter(|name| !["", ".", ".."].contains(name));
+    let path: String = names.map(|name| format!("/{}", utf8_percent_encode(name, ENCODED))).collect();
+    format!("{SCHEME}{}{path}", entry.name)
+}
+
+/// The asset at `path`, if the prompt lists it as a resource.
+pub fn bytes<'a>(entry: &'a Entry, path: &str) -> Option<&'a [u8]> {
+    entry.offer.prompt.resources.binary_search_by(|listed| listed.as_str().cmp(path)).ok()?;
+    Some(&entry.offer.assets.get(path)?.bytes)
+}
+
+pub fn body(path: &str, bytes: &[u8]) -> Body {
+    text::decode(path, bytes).map_or_else(|_| Body::Bytes(bytes.into()), |text| Body::Text(text.into()))
+}
+
+/// A resource's type and contents.
+pub fn read(catalog: &Catalog, uri: &str) -> Result<(String, Body)> {
+    let found = uri.strip_prefix(SCHEME).and_then(|rest| {
+        let (prompt, path) = rest.split_once('/')?;
+        let path = percent_decode_str(path).decode_utf8().ok()?;
+        let bytes = bytes(catalog.get(prompt).filter(|entry| entry.hidden.is_none())?, &path)?;
+        Some((mime_type_of(&path, bytes), body(&path, bytes)))
+    });
+    found.ok_or_else(|| Error::not_found(format!("there is no resource {}; list the resources again", quote(uri))))
+}
+
+pub fn mime_type_of(path: &str, bytes: &[u8]) -> String {
+    mime_type(path, text::decode(path, bytes).is_ok())
+}
+
+/// By the name, unless that misleads: `.ts` is far more often TypeScript than video.
+pub fn mime_type(name: &str, is_text: bool) -> String {
+    let is_textual = |it: &&str| it.starts_with("text/") || ["json", "xml", "sql"].iter().any(|end| it.ends_with(end));
+    let guess = mime_guess::from_path(name).first_raw().filter(|it| is_textual(it) == is_text && !it.contains("dlna"));
+    guess.unwrap_or(if is_text { "text/plain" } else { "application/octet-stream" }).into()
+}
