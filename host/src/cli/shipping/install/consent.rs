@@ -1,0 +1,96 @@
+//! Whether a release may take a pack's place, and with which pins and grants.
+
+use anyhow::ensure;
+
+use super::place::Place;
+use crate::cli::shipping::{command_line, grant, shell_word, tell};
+use crate::cli::terminal;
+use crate::config::Pins;
+use crate::distribution::{Release, Source};
+use crate::text::quote;
+
+/// What the person has agreed to on the command line.
+#[derive(Default)]
+pub struct Consent {
+    pub pins: Pins,
+    pub replace: bool,
+    pub keep_grants: bool,
+}
+
+/// What the pack's table holds once the release is in place.
+pub struct Succession {
+    pub pins: Pins,
+    pub keeps_grants: bool,
+}
+
+impl Consent {
+    /// Asks about whatever is neither plainly the same pack nor agreed to already.
+    pub fn succession(
+        &self,
+        place: &Place,
+        source: &Source,
+        release: &Release,
+    ) -> anyhow::Result<Succession> {
+        let signer =
+            place.pins.signer.as_ref().or(place.installed.as_ref().and_then(|old| old.signer.as_ref()));
+        let has_same_signer = signer.is_some() && signer == release.signer.as_ref();
+        let is_pinned = place.pins.sha256 == Some(release.digest);
+        let has_same_source = place.source.as_ref().is_some_and(|old| old.is_same_place(source));
+        let is_known =
+            has_same_signer || is_pinned || (place.pins == Pins::default() && place.holds(release));
+        let has_grants = !grant::granted(&place.table).is_empty();
+        let is_vacant = !has_grants && place.pins == Pins::default() && !place.path.exists();
+
+        let keeps_grants = if self.replace || self.keep_grants {
+            self.keep_grants
+        } else if is_known || is_vacant {
+            true
+        } else if has_same_source {
+            if let Some(signer) = signer.filter(|_| self.pins == Pins::default()) {
+                let change =
+                    format!("it is {}, but {} is from {signer}", release.signature(), quote(place.name));
+                accept_signer(place, source, release, &change)?;
+            }
+            true
+        } else {
+            take_over(place, has_grants)?
+        };
+        // A digest that is pinned beside a signer was somebody's choice, so it moves along.
+        let holds_version = self.pins.sha256.is_some() || (place.pins.sha256.is_some() && signer.is_some());
+        let sha256 = (release.signer.is_none() || holds_version).then_some(release.digest);
+        Ok(Succession { pins: Pins { sha256, signer: release.signer.clone() }, keeps_grants })
+    }
+}
+
+fn accept_signer(place: &Place, source: &Source, release: &Release, change: &str) -> anyhow::Result<()> {
+    let pin = if release.signer.is_some() { "--signer KEY" } else { "--sha256 HEX" };
+    let install =
+        format!("install {} --name {} {pin}", shell_word(&source.to_string()), shell_word(place.name));
+    let cure =
+        format!("if its author confirms the change of signer, run `{}`", command_line(place.setup, &install));
+    agree(change, "Accept this signer, and give it the pack's grants?", &cure)
+}
+
+/// Returns whether the grants stay.
+fn take_over(place: &Place, has_grants: bool) -> anyhow::Result<bool> {
+    let from = place.source.as_ref().map_or_else(|| place.path.display().to_string(), ToString::to_string);
+    agree(
+        &format!(
+            "the name {} belongs to a pack from {from}, with another source or signer",
+            quote(place.name)
+        ),
+        "Replace that pack?",
+        "choose another `--name`, or pass `--replace` to drop that pack and its grants, \
+         or `--keep-grants` if this is the same pack",
+    )?;
+    Ok(has_grants && terminal::confirm("Keep its grants for the new pack?")?)
+}
+
+/// Goes on only if a person agrees to `question`. The error is `fact` and `cure`.
+pub fn agree(fact: &str, question: &str, cure: &str) -> anyhow::Result<()> {
+    if terminal::is_interactive() {
+        tell(format!("warning: {fact}"));
+    }
+    ensure!(terminal::confirm(question)?, "{fact}; {cure}");
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! `prompthost install` and `prompthost update`.
+
+mod consent;
+mod place;
+mod sync;
+
+use std::io::{IsTerminal, stderr};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use bytesize::ByteSize;
+pub use sync::{UpdateArgs, update};
+
+use self::consent::Consent;
+use self::place::Place;
+use super::{check_pack_name, find_pack, grant, tell};
+use crate::catalog::Catalog;
+use crate::cli::terminal;
+use crate::config::{Config, Pins, Setup};
+use crate::digest::Digest;
+use crate::distribution::{Release, Source, config_or_empty};
+use crate::package::Signer;
+use crate::text::quote;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .wasm file, an https:// URL or oci://HOST/REPOSITORY:TAG [default: each `source` in the config]
+    source: Option<String>,
+    /// What to call the pack [default: the last part of the source]
+    #[arg(long, requires = "source")]
+    name: Option<String>,
+    /// Accept only the file with this digest, and pin it
+    #[arg(long, value_name = "HEX", requires = "source")]
+    sha256: Option<Digest>,
+    /// Accept only what this key signed
+    #[arg(long, value_name = "KEY", requires = "source")]
+    signer: Option<Signer>,
+    /// Take the place of another pack of this name, without its grants
+    #[arg(long, requires = "source")]
+    replace: bool,
+    /// Take the place of another pack of this name, with its grants
+    #[arg(long, requires = "source", conflicts_with = "replace")]
+    keep_grants: bool,
+}
+
+pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<ExitCode> {
+    let Some(source) = &args.source else { return sync::install_all(setup).await };
+    let source = Source::parse(source, Path::new(""), setup)?;
+    let name = args.name.unwrap_or_else(|| source.name());
+    check_pack_name(&name).map_err(|error| anyhow::anyhow!("{error}; choose one with `--name`"))?;
+    let pins = Pins { sha256: args.sha256, signer: args.signer };
+    let consent = Consent { pins, replace: args.replace, keep_grants: args.keep_grants };
+    install(setup, &name, &source, &consent).await.with_context(|| format!("cannot install {source}"))?;
+    follow_up(setup, &[name]).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn install(setup: &Setup, name: &str, source: &Source, consent: &Consent) -> anyhow::Result<()> {
+    let catalog = Catalog::load(setup, config_or_empty(setup)?).await;
+    let place = Place::find(setup, &catalog, name)?;
+    let release = fetch(source, consent.pins.sha256).await?;
+    release.require(&consent.pins, "the command line")?;
+    let succession = consent.succession(&place, source, &release)?;
+    let contents = place.load(&release).await?;
+    place.put(source, &release, &succession)?;
+    Ok(terminal::print(place.summary("Installed", &release, &contents))?)
+}
+
+/// Fetches a pack, showing how far the download is.
+async fn fetch(source: &Source, pinned: Option<Digest>) -> anyhow::Result<Release> {
+    if !matches!(source, Source::File(_)) {
+        tell(format!("Downloading {source}"));
+    }
+    let (is_watched, mut shown) = (stderr().is_terminal(), None);
+    let mut progress = |received: u64, total: Option<u64>| {
+        if is_watched && shown.replace(received >> 17) != Some(received >> 17) {
+            let total = total.map(|total| format!(" of {}", ByteSize(total))).unwrap_or_default();
+            eprint!("\r{:<30}", format!("  {}{total}", ByteSize(received)));
+        }
+    };
+    let release = source.fetch(pinned, &mut progress).await;
+    if shown.is_some() {
+        eprint!("\r{:<30}\r", "");
+    }
+    release
+}
+
+/// Says how the packs that were just put in place are served, and offers the grants that they lack.
+async fn follow_up(setup: &Setup, names: &[String]) -> anyhow::Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let catalog = Catalog::load(setup, Config::load(setup)?).await;
+    for name in names {
+        let pack = find_pack(&catalog, name)?;
+        let offers = || pack.contents.iter().flat_map(|contents| &contents.offers);
+        for entry in catalog.listed().filter(|entry| entry.name != entry.offer.name) {
+            if offers().any(|offer| offer.name == entry.offer.name) {
+                let (wanted, owner, served) =
+                    (quote(&entry.offer.name), quote(&entry.pack.name), quote(&entry.name));
+                tell(format!(
+                    "warning: the name {wanted} clashes, so that of the pack {owner} is served as {served}"
+                ));
+            }
+        }
+        grant::offer(setup, &catalog.config, pack)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! Where a pack is installed, what is there now, and how a release takes its place.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail, ensure};
+
+use super::consent::Succession;
+use crate::catalog::{Catalog, Contents, Origin, Terms, load_package, open_sandbox};
+use crate::cli::shipping::grant::GRANT_KEYS;
+use crate::cli::shipping::{check_pack_name, command_line, require_trust, tell};
+use crate::config::{Config, PackTable, Pins, Setup};
+use crate::contract::Severity;
+use crate::distribution::document::set;
+use crate::distribution::{Edit, Release, Source, path_for_config};
+use crate::storage::{self, Staged};
+use crate::text::{config_table, count, quote, shorten};
+
+pub struct Place<'a> {
+    pub setup: &'a Setup,
+    pub config: &'a Config,
+    pub name: &'a str,
+    pub path: PathBuf,
+    /// Empty if the config has none.
+    pub table: PackTable,
+    pub pins: Pins,
+    pub source: Option<Source>,
+    /// The file that is there now, if it is a sound pack.
+    pub installed: Option<Release>,
+    /// What that file offers, if it loads under the config's pins.
+    pub served: Option<&'a Contents>,
+}
+
+impl<'a> Place<'a> {
+    pub fn find(setup: &'a Setup, catalog: &'a Catalog, name: &'a str) -> anyhow::Result<Self> {
+        let config = &*catalog.config;
+        ensure!(setup.config_path.is_some(), "there is no home folder for a config; pass `--config`");
+        require_trust(setup, config, name)?;
+        let table = config.file.packs.get(name).cloned().unwrap_or_default();
+        let namesakes = || catalog.packs.iter().filter(|pack| pack.name == name);
+        let bound = namesakes().find(|pack| pack.is_bound);
+        let path = match (&table.path, bound.map(|pack| &pack.origin)) {
+            (Some(path), _) => setup.base().join(path),
+            (None, Some(Origin::File(path))) => path.clone(),
+            (None, _) => {
+                check_pack_name(name)?;
+                let directory = setup.flags.plugins.first().or(config.plugins.first()).cloned();
+                directory.unwrap_or_else(|| setup.base().join("packs")).join(format!("{name}.wasm"))
+            }
+        };
+        let here = Origin::File(storage::resolve_parent(&path));
+        if let Some(other) =
+            namesakes().find(|pack| pack.origin != here && (pack.is_bound || bound.is_none()))
+        {
+            bail!("the name {} is taken by {}; choose another with `--name`", quote(name), other.origin);
+        }
+        // A link would be written through, and could lead anywhere.
+        ensure!(
+            path.symlink_metadata().ok().is_none_or(|metadata| metadata.is_file()),
+            "{} is a link or a folder, which is never overwritten; move it away",
+            path.display()
+        );
+        let source =
+            table.source.as_deref().map(|source| Source::parse(source, setup.base(), setup)).transpose();
+        Ok(Self {
+            source: source.with_context(|| format!("in {}", config_table(name, &[])))?,
+            pins: table.pins()?,
+            installed: Release::read(&path).ok(),
+            served: namesakes().find(|pack| pack.origin == here).and_then(|pack| pack.contents.as_deref()),
+            setup,
+            config,
+            name,
+            path,
+            table,
+        })
+    }
+
+    /// Compiles a release into the cache, and has it describe itself.
+    pub async fn load(&self, release: &Release) -> anyhow::Result<Contents> {
+        let limits = self.config.limits(self.name, Some(&self.table));
+        let terms = Terms { settings: self.table.settings(), limits, ..Terms::plain(self.name) };
+        tell(format!("Compiling {}", quote(self.name)));
+        let loaded = load_package(&open_sandbox(self.setup, self.config), terms, release.bytes.clone()).await;
+        let contents = loaded.map_err(|why| anyhow!(why))?;
+        let errors: Vec<_> = contents.problems.iter().filter(|it| it.severity == Severity::Error).collect();
+        if let Some(first) = errors.first() {
+            let works = contents.offers.iter().any(|offer| offer.broken.is_none());
+            ensure!(works, "none of its prompts works: {}", first.message);
+            let (errors, check) = (count(errors.len(), "error"), command_line(self.setup, "check"));
+            tell(format!("warning: the pack has {errors}; see `{check}`"));
+        }
+        Ok(contents)
+    }
+
+    /// Records the release in the config and puts its file in place, or does neither.
+    pub fn put(&self, source: &Source, release: &Release, succession: &Succession) -> anyhow::Result<()> {
+        let cannot_write = || format!("cannot write {}", self.path.display());
+        let mut edit = Edit::begin(self.setup, self.name)?;
+        ensure!(
+            edit.before.file.packs.get(self.name).cloned().unwrap_or_default() == self.table,
+            "{} changed meanwhile; try again",
+            config_table(self.name, &[])
+        );
+        if !succession.keeps_grants {
+            GRANT_KEYS.iter().for_each(|key| edit.remove(&[key]));
+        }
+        let table = edit.table(&[]);
+        if self.table.path.is_none() {
+            set(table, "path", path_for_config(self.setup, &self.path)?);
+        }
+        if self.source.as_ref().is_none_or(|old| old.to_string() != source.to_string()) {
+            set(table, "source", source.for_config(self.setup)?);
+        }
+        let Pins { sha256, signer } = &succession.pins;
+        let signer = signer.as_ref().map(ToString::to_string);
+        for (key, pin) in [("signer", signer), ("sha256", sha256.map(|digest| digest.to_string()))] {
+            match pin {
+                Some(pin) => set(table, key, pin),
+                None => drop(table.remove(key)),
+            }
+        }
+        if self.holds(release) {
+            return edit.commit().map(drop);
+        }
+        let staged = Staged::new(&self.path, &release.bytes).with_context(cannot_write)?;
+        edit.commit_with(|| staged.commit().with_context(cannot_write)).map(drop)
+    }
+
+    /// Whether this very release is installed.
+    pub fn holds(&self, release: &Release) -> bool {
+        self.installed.as_ref().is_some_and(|installed| installed.digest == release.digest)
+    }
+
+    /// What a release is, under a headline that starts with `verb`.
+    pub fn summary(&self, verb: &str, release: &Release, contents: &Contents) -> String {
+        let old =
+            self.served.map(|old| &old.version).filter(|old| !old.is_empty() && **old != contents.version);
+        let old = old.map(|old| format!(" (was {old})")).unwrap_or_default();
+        let headline = format!("{verb} {} {}{old}", quote(self.name), contents.version);
+        let prompts: Vec<_> = contents.offers.iter().map(|offer| offer.name.as_str()).collect();
+        format!(
+            "{}\n  file:    {}\n  sha256:  {}\n  signer:  {}\n  prompts: {}",
+            headline.trim_end(),
+            self.path.display(),
+            release.digest,
+            release.signer.as_ref().map_or("none".into(), ToString::to_string),
+            shorten(&prompts.join(", "), 1000)
+        )
+    }
+}

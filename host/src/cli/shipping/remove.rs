@@ -1,0 +1,59 @@
+//! `prompthost remove`: takes a pack and its grants away.
+
+use std::fs;
+
+use anyhow::{Context, bail, ensure};
+
+use super::{find_pack, require_trust};
+use crate::catalog::{Catalog, Origin};
+use crate::cli::terminal;
+use crate::config::{Config, STANDARD, Setup};
+use crate::distribution::Edit;
+use crate::storage;
+use crate::text::{config_table, quote};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The pack's name
+    pack: String,
+}
+
+pub async fn run(setup: &Setup, Args { pack: name }: Args) -> anyhow::Result<()> {
+    ensure!(name != STANDARD, "the built-in pack cannot be removed; set `builtin = false` in the config");
+    let catalog = Catalog::load(setup, Config::load(setup)?).await;
+    let (config, table) = (&catalog.config, catalog.config.file.packs.get(&name));
+    require_trust(setup, config, &name)?;
+    let origin = match find_pack(&catalog, &name) {
+        Err(_) if table.is_some() && catalog.packs.iter().all(|pack| pack.name != name) => None,
+        pack => Some(&pack?.origin),
+    };
+    // A file that the config only points to may be someone's only copy.
+    let directories = || config.plugins.iter().chain(&setup.flags.plugins).map(|it| storage::resolve(it));
+    let (mut deleted, mut kept) = (None, None);
+    match origin {
+        Some(Origin::Folder(path)) if table.is_none() => {
+            bail!("{} is the folder {}; move or delete it yourself", quote(&name), path.display())
+        }
+        Some(Origin::File(path)) if path.symlink_metadata().is_err() => {}
+        Some(Origin::File(path))
+            if table.is_some_and(|table| table.source.is_some())
+                || directories().any(|directory| path.parent() == Some(&*directory)) =>
+        {
+            deleted = Some(path);
+        }
+        Some(Origin::File(path) | Origin::Folder(path)) => kept = Some(path),
+        Some(Origin::Builtin) | None => {}
+    }
+    let mut edit = Edit::begin(setup, &name)?;
+    edit.remove(&[]);
+    edit.commit_with(|| match deleted {
+        Some(path) => fs::remove_file(path).with_context(|| format!("cannot delete {}", path.display())),
+        None => Ok(()),
+    })?;
+    let lines = [
+        table.map(|_| format!("Removed {} and its grants from the config.", config_table(&name, &[]))),
+        deleted.map(|path| format!("Deleted {}", path.display())),
+        kept.map(|path| format!("Left {} in place, as prompthost did not install it.", path.display())),
+    ];
+    Ok(terminal::print(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))?)
+}

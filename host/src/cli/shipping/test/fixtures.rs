@@ -1,0 +1,124 @@
+//! The folder `_tests/`. Its cases come with a cloned repository, so they can grant nothing outside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, ensure};
+use rusqlite::Connection;
+use rusqlite::limits::Limit;
+use tempfile::TempDir;
+
+use super::case::Case;
+use crate::capabilities::database::DatabaseGrant;
+use crate::config::PackTable;
+use crate::digest::Digest;
+use crate::text::quote;
+use crate::{storage, text};
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const PROJECT: &str = "project";
+
+pub struct Fixtures {
+    /// Its links are not resolved, so a `_tests` that is one contains nothing.
+    folder: PathBuf,
+    /// Holds the databases that scripts make.
+    scratch: TempDir,
+}
+
+impl Fixtures {
+    /// `root` is the pack's folder, canonical.
+    pub fn open(root: &Path) -> anyhow::Result<Self> {
+        let folder = root.join("_tests");
+        ensure!(
+            folder.is_dir(),
+            "{} has no folder `_tests`; name the pack's folder, or make one with `prompthost new`",
+            root.display()
+        );
+        Ok(Self { folder, scratch: tempfile::tempdir().context("cannot make a temporary folder")? })
+    }
+
+    pub fn cases(&self) -> anyhow::Result<Vec<PathBuf>> {
+        let entries =
+            fs::read_dir(&self.folder).with_context(|| format!("cannot open {}", self.folder.display()))?;
+        let visible = entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        let mut cases: Vec<_> = visible.map(|entry| entry.path()).collect();
+        cases.retain(|path| path.extension().is_some_and(|suffix| suffix == "toml"));
+        cases.sort();
+        ensure!(!cases.is_empty(), "{} has no case; write one as NAME.toml", self.folder.display());
+        Ok(cases)
+    }
+
+    pub fn read(&self, path: &Path) -> anyhow::Result<String> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let bytes = storage::read(&self.locate(path)?, MAX_FILE_BYTES);
+        let bytes = bytes.with_context(|| format!("cannot read {}", quote(&name)))?;
+        Ok(text::decode(&name, &bytes).map_err(|error| anyhow!(error.message))?.into_owned())
+    }
+
+    /// The case's project. Without a fixture it is empty, and never the folder that the command runs in.
+    pub fn project(&self, case: &Case) -> anyhow::Result<Arc<Path>> {
+        let default = self.folder.join(PROJECT).exists().then_some(Path::new(PROJECT));
+        let Some(path) = case.project.as_deref().or(default) else {
+            let empty = self.scratch.path().join(PROJECT);
+            fs::create_dir_all(&empty)?;
+            return Ok(dunce::canonicalize(empty)?.into());
+        };
+        Ok(self.locate(path)?.into())
+    }
+
+    /// The settings and grants that the pack has in `case`.
+    pub fn table(&self, case: &Case) -> anyhow::Result<PackTable> {
+        let mut table = PackTable {
+            settings: case.settings.clone(),
+            files: case.files.clone(),
+            databases: case.databases.clone(),
+            ..PackTable::default()
+        };
+        table.files.entry(PROJECT.into()).or_default();
+        for path in table.files.values_mut().filter_map(|grant| grant.path.as_mut()) {
+            *path = self.locate(path)?;
+        }
+        for grant in table.databases.values_mut() {
+            grant.url = Some(format!("sqlite:{}", self.database(grant)?.display()));
+        }
+        Ok(table)
+    }
+
+    /// The SQLite file that `grant` names, or the one that its `.sql` script makes.
+    fn database(&self, grant: &DatabaseGrant) -> anyhow::Result<PathBuf> {
+        let url = grant.url.as_deref().filter(|_| grant.url_env.is_none() && grant.url_file.is_none());
+        let path = url.and_then(|url| url.strip_prefix("sqlite:"));
+        let path =
+            Path::new(path.context("a case's database is a file below _tests/: url = \"sqlite:FILE\"")?);
+        if path.extension().is_none_or(|suffix| suffix != "sql") {
+            return self.locate(path);
+        }
+        let script = self.read(path)?;
+        let database = self.scratch.path().join(format!("{}.db", Digest::of(&script)));
+        if !database.exists() {
+            let made = run_script(&database, &script).inspect_err(|_| drop(fs::remove_file(&database)));
+            made.map_err(|error| {
+                anyhow!("{} fails: {}", path.display(), text::shorten(&error.to_string(), 300))
+            })?;
+        }
+        Ok(database)
+    }
+
+    fn locate(&self, path: &Path) -> anyhow::Result<PathBuf> {
+        let real =
+            dunce::canonicalize(self.folder.join(path)).ok().filter(|real| real.starts_with(&self.folder));
+        let name = path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy();
+        real.with_context(|| {
+            format!("{} is not below _tests/, and a case can use nothing else", quote(&name))
+        })
+    }
+}
+
+fn run_script(database: &Path, script: &str) -> rusqlite::Result<()> {
+    let connection = Connection::open(database)?;
+    // ATTACH and VACUUM INTO would write other files.
+    connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    connection.pragma_update(None, "synchronous", "off")?;
+    connection.execute_batch(script)
+}

@@ -1,0 +1,115 @@
+//! `prompthost test`: renders a pack's cases in the real sandbox, and compares the results.
+
+mod case;
+mod fixtures;
+mod subject;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, bail};
+
+use self::case::{Case, Outcome};
+use self::fixtures::Fixtures;
+use self::subject::Subject;
+use super::exit_code;
+use crate::catalog::Catalog;
+use crate::cli::terminal;
+use crate::config::Setup;
+use crate::text::{count, quote};
+use crate::{render, storage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The pack's folder, which holds _tests/
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Write what is rendered into the cases that expect something else
+    #[arg(long)]
+    update: bool,
+    /// Test this .wasm, or `standard` [default: the one built in DIR, else DIR's prompt files]
+    #[arg(long, value_name = "FILE")]
+    pack: Option<PathBuf>,
+}
+
+enum Verdict {
+    Passed,
+    Updated(String),
+    Failed(String),
+}
+
+struct Runner<'a> {
+    setup: &'a Setup,
+    subject: Subject,
+    fixtures: Fixtures,
+    update: bool,
+    /// The pack under the last case's settings and grants, which most cases share.
+    loaded: Option<Arc<Catalog>>,
+}
+
+pub async fn run(setup: &Setup, Args { dir, update, pack }: Args) -> anyhow::Result<ExitCode> {
+    let root = dunce::canonicalize(&dir).with_context(|| format!("cannot open {}", dir.display()))?;
+    let fixtures = Fixtures::open(&root)?;
+    let (cases, subject) = (fixtures.cases()?, Subject::find(&root, pack)?);
+    terminal::print(format!("Testing {subject}"))?;
+    let mut runner = Runner { setup, subject, fixtures, update, loaded: None };
+    let (mut updated, mut failed) = (0, 0);
+    for path in &cases {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let report = match runner.run(path).await? {
+            Verdict::Passed => format!("ok      {name}"),
+            Verdict::Updated(changes) => {
+                updated += 1;
+                format!("updated {name}\n{}", indented(&changes))
+            }
+            Verdict::Failed(why) => {
+                failed += 1;
+                format!("FAILED  {name}\n{}", indented(&why))
+            }
+        };
+        terminal::print(report)?;
+    }
+    let passed = cases.len() - updated - failed;
+    let updated = if update { format!(", {updated} updated") } else { String::new() };
+    terminal::print(format!("{}: {passed} passed{updated}, {failed} failed", count(cases.len(), "case")))?;
+    Ok(exit_code(failed))
+}
+
+impl Runner<'_> {
+    /// An error is one that every case would meet.
+    async fn run(&mut self, path: &Path) -> anyhow::Result<Verdict> {
+        let prepared = self.fixtures.read(path).and_then(|text| {
+            let case = Case::parse(text)?;
+            let (table, project) = (self.fixtures.table(&case)?, self.fixtures.project(&case)?);
+            Ok((self.subject.configure(self.setup, path, table)?, project, case))
+        });
+        let ((setup, config), project, case) = match prepared {
+            Ok(prepared) => prepared,
+            Err(error) => return Ok(Verdict::Failed(format!("{error:#}"))),
+        };
+        let catalog = match self.loaded.take().filter(|catalog| catalog.config.text == config.text) {
+            Some(catalog) => catalog,
+            None => Catalog::load(&setup, config).await,
+        };
+        if let Some(failure) = catalog.packs.iter().find_map(|pack| pack.failure.as_ref()) {
+            bail!("the pack {} does not load: {failure}", quote(&self.subject.name));
+        }
+        let outcome = Outcome::of(render::once(&catalog, &case.prompt, case.values(), Some(project)).await);
+        self.loaded = Some(catalog);
+        let Some(differences) = case.differences(&outcome) else { return Ok(Verdict::Passed) };
+        if !case.can_record(&outcome) {
+            return Ok(Verdict::Failed(differences));
+        }
+        if !self.update {
+            return Ok(Verdict::Failed(format!("{differences}\nIf that is right, `--update` records it.")));
+        }
+        let written = storage::replace(path, case.recording(&outcome)?.as_bytes());
+        written.map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+        Ok(Verdict::Updated(differences))
+    }
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}\n")).collect()
+}

@@ -1,0 +1,15 @@
+//! How packs travel: fetching and publishing them, and recording them in the config.
+
+pub mod document;
+mod edit;
+mod registry;
+mod release;
+mod source;
+mod transfer;
+mod web;
+
+pub use edit::{Edit, config_or_empty, path_for_config};
+pub use registry::Artifact;
+pub use release::Release;
+pub use source::Source;
+pub use transfer::Progress;

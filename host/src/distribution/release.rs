@@ -1,0 +1,52 @@
+//! One version of a pack's file, checked as far as can be without compiling it.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use crate::config::Pins;
+use crate::digest::Digest;
+use crate::package::{MAX_PACK_BYTES, Package, Signer};
+use crate::storage;
+
+/// The bytes of a whole pack, whose signature holds if it has one.
+pub struct Release {
+    pub bytes: Vec<u8>,
+    pub digest: Digest,
+    pub signer: Option<Signer>,
+}
+
+impl Release {
+    pub fn verify(bytes: Vec<u8>) -> anyhow::Result<Self> {
+        let signer = Package::parse(&bytes)?.signer()?;
+        Ok(Self { digest: Digest::of(&bytes), signer, bytes })
+    }
+
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        Self::verify(storage::read(path, MAX_PACK_BYTES).context("it cannot be read")?)
+    }
+
+    /// "signed by KEY", or "not signed".
+    pub fn signature(&self) -> String {
+        self.signer.as_ref().map_or("not signed".into(), |signer| format!("signed by {signer}"))
+    }
+
+    /// Fails unless this is what `pins` ask for. `origin` says where they come from.
+    pub fn require(&self, pins: &Pins, origin: &str) -> anyhow::Result<()> {
+        if let Some(pinned) = pins.sha256 {
+            ensure!(
+                self.digest == pinned,
+                "its sha256 is {}, but {origin} pins {pinned}; get the pinned version, or change the pin",
+                self.digest
+            );
+        }
+        if let Some(pinned) = &pins.signer {
+            ensure!(
+                self.signer.as_ref() == Some(pinned),
+                "it is {}, but {origin} pins the signer {pinned}; get it from that signer, or change the pin",
+                self.signature()
+            );
+        }
+        Ok(())
+    }
+}
