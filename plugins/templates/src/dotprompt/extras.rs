@@ -5,6 +5,7 @@ use prompthost_sdk::wit::assets;
 use prompthost_sdk::wit::types::{Icon, Problem, ProposedQuery, Severity};
 use serde_json::Value;
 
+use super::limits::{MAX_ENTRIES, check_count};
 use super::needs::MAIN;
 use super::{asset, mapping};
 use crate::common::{as_typed, likely_meant};
@@ -42,14 +43,13 @@ pub fn resources(document: &Document, folder: &str) -> Result<Vec<String>, Fault
         Some(Value::Array(paths)) => &paths[..],
         other => other.map_or(&[][..], std::slice::from_ref),
     };
-    // A set that keeps its order, and whose code is here anyway.
-    let mut found = serde_json::Map::new();
+    let at_key = |fault: Fault| fault.at(document.line_of("resources"));
+    check_count(listed.len(), MAX_ENTRIES, "entries in `resources`").map_err(at_key)?;
+    let mut found = Vec::new();
     for path in listed.iter().filter_map(as_typed) {
-        for path in asset::expand(folder, &path).map_err(|it| it.at(document.line_of("resources")))? {
-            found.insert(path, Value::Null);
-        }
+        found.extend(asset::expand(folder, &path).map_err(at_key)?);
     }
-    Ok(found.into_iter().map(|(path, _)| path).collect())
+    Ok(found)
 }
 
 pub fn queries(document: &Document) -> Result<Vec<ProposedQuery>, Fault> {

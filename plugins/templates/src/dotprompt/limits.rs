@@ -5,9 +5,11 @@ use crate::Fault;
 const MAX_TAGS: usize = 10_000;
 const MAX_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 32;
+pub const MAX_TAG_BYTES: usize = 16 << 10;
 pub const MAX_OPERANDS: usize = 64;
 pub const MAX_ARGUMENTS: usize = 256;
-pub const MAX_STEPS: usize = 100;
+/// Of steps, needs or resources.
+pub const MAX_ENTRIES: usize = 64;
 
 /// The size of a template so far. A partial counts each time that it is included.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,7 @@ use prompthost_sdk::wit::types::Need;
 use serde_json::Value;
 
 use super::helper::Helper;
-use super::limits::{MAX_ARGUMENTS, check_count};
+use super::limits::{MAX_ENTRIES, check_count};
 use super::syntax::{Operands, Term};
 use crate::Fault;
 use crate::common::as_typed;
@@ -39,7 +39,7 @@ impl Needs {
         let known = self.0.iter().position(|need| need.capability == capability && need.label == label);
         let at = known.unwrap_or(self.0.len());
         if known.is_none() {
-            check_count(at + 1, MAX_ARGUMENTS, "needs")?;
+            check_count(at + 1, MAX_ENTRIES, "needs")?;
             self.0.push(Need {
                 capability: capability.into(),
                 label: label.into(),

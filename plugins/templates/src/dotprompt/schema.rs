@@ -147,7 +147,8 @@ impl Reader<'_> {
             }
             other => as_typed(other).unwrap_or_else(|| "string".into()),
         };
-        let (name, description) = split_description(&text);
+        let (name, description) =
+            if text.starts_with(['{', '[']) { (&*text, None) } else { split_description(&text) };
         let shape = match name.strip_suffix("[]") {
             Some(item) => Shape::List(Box::new(self.scalar(item, path)?)),
             None => self.scalar(name, path)?,

@@ -1,5 +1,7 @@
 //! Repairs YAML such as `description: Deploy: staging first`, by quoting what does not parse.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::yaml;
@@ -33,6 +35,15 @@ pub fn entry(line: &str) -> Option<Entry<'_>> {
 }
 
 impl Entry<'_> {
+    /// The key and its colon, as YAML takes them.
+    fn quoted_key(&self) -> String {
+        match self.key {
+            "" => String::new(),
+            key if key.contains(": ") && !key.starts_with(['"', '\'']) => format!("{}: ", Value::from(key)),
+            key => format!("{key}: "),
+        }
+    }
+
     /// Those of the lines after this one that belong to its value.
     pub fn continuation<'a, 'b>(&self, following: &'a [&'b str]) -> &'a [&'b str] {
         let continues = |line: &&&str| {
@@ -55,25 +66,28 @@ pub fn joined(value: &str, more: &[&str]) -> String {
 /// The same YAML on the same lines, with each value that is not valid on its own in quotes.
 pub fn quote_invalid_values(source: &str) -> String {
     let lines: Vec<_> = source.lines().collect();
-    let mut repaired = String::with_capacity(source.len());
+    let (mut repaired, mut anchors) = (String::with_capacity(source.len()), BTreeSet::new());
     let mut rest = &lines[..];
     while let [line, following @ ..] = rest {
         rest = following;
-        let Some(entry) = entry(line) else {
+        let Some(entry) = entry(line).or_else(|| signed_item(line)) else {
             repaired.extend([line, "\n"]);
             continue;
         };
-        let needs_quotes = entry.key.contains(": ") && !entry.key.starts_with(['"', '\'']);
-        let key = if needs_quotes { Value::from(entry.key).to_string() } else { entry.key.to_owned() };
-        let is_one_name = !entry.value.contains(' ') && entry.value.matches('*').count() < 2;
-        let is_reference = entry.value.starts_with(['&', '*']) && is_one_name;
-        let opens_block = entry.value.is_empty() || entry.value.starts_with("# ") || is_reference;
-        let more = if opens_block { &[][..] } else { entry.continuation(following) };
+        // `*name` is valid only after `&name`; on its own it is more likely a file pattern.
+        let is_alias = entry.value.strip_prefix('*').is_some_and(|name| anchors.contains(name));
+        let anchor = entry.value.strip_prefix('&').map(|rest| rest.split_once(' ').unwrap_or((rest, "")));
+        let anchor = anchor.filter(|(name, _)| name.starts_with(char::is_alphanumeric));
+        let is_lone_anchor =
+            anchor.is_some_and(|(_, value)| value.is_empty()) && !yaml::is_malformed(entry.value);
+        let is_whole = entry.value.is_empty() || entry.value.starts_with("# ") || is_alias || is_lone_anchor;
+        let more = if is_whole { &[][..] } else { entry.continuation(following) };
         rest = &following[more.len()..];
 
-        let head = format!("{}{key}: ", &line[..entry.column]);
+        let head = line[..entry.column].to_owned() + &entry.quoted_key();
         let original = more.iter().fold(head.clone() + entry.value, |text, line| text + "\n" + line) + "\n";
-        if opens_block || !yaml::is_malformed(&original) {
+        if is_whole || !yaml::is_malformed(&original) {
+            anchors.extend(anchor.map(|(name, _)| name.to_owned()));
             repaired += &original;
         } else {
             repaired += &format!("{head}{}\n", Value::from(joined(entry.value, more)));
@@ -81,4 +95,11 @@ pub fn quote_invalid_values(source: &str) -> String {
         }
     }
     repaired
+}
+
+/// A list's item, such as `- **/*.rs`, that starts with a sign which YAML reserves.
+fn signed_item(line: &str) -> Option<Entry<'_>> {
+    let value = line.trim_start().strip_prefix("- ")?.trim_start();
+    let column = line.len() - value.len();
+    value.starts_with(['*', '@', '`', '%', '!']).then(|| Entry { column, key: "", value: value.trim_end() })
 }

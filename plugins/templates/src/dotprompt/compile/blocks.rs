@@ -3,7 +3,7 @@
 use super::variables::{Frame, SCALAR, UNKNOWN, Use};
 use super::{Compiler, encode_all};
 use crate::dotprompt::helper::{Helper, Usage};
-use crate::dotprompt::limits::{MAX_STEPS, check_count};
+use crate::dotprompt::limits::{MAX_ENTRIES, check_count};
 use crate::dotprompt::program::{Op, Origin, Seq};
 use crate::dotprompt::shape::Shape;
 use crate::dotprompt::syntax::{Block, Element, Node, Path, Term};
@@ -101,7 +101,7 @@ impl<'a> Compiler<'a> {
         if !self.steps.iter().any(|step| step == name) {
             self.steps.push(name.into());
         }
-        check_count(self.steps.len(), MAX_STEPS, "steps")
+        check_count(self.steps.len(), MAX_ENTRIES, "steps")
     }
 }
 

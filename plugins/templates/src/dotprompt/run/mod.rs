@@ -58,8 +58,11 @@ pub fn render(prompt: &str, program: &Program, given: Vec<(String, String)>) -> 
     let mut description = Some(description.into_text()).filter(|text| !text.is_empty());
     if let Some(number) = step {
         notices.push(steps::notice(prompt, &steps, number));
-        description =
-            Some(format!("{}, {}", description.as_deref().unwrap_or(prompt), steps::place(&steps, number)));
+        description = Some(format!(
+            "{}, step {}",
+            description.as_deref().unwrap_or(prompt),
+            steps::place(&steps, number)
+        ));
     }
     let messages = output.finish(&notices);
     if messages.is_empty() {

@@ -12,13 +12,15 @@ pub fn step_number(steps: &[&str], typed: &str) -> Result<usize> {
         exact.or_else(|| steps.iter().position(|name| name.eq_ignore_ascii_case(typed))).map(|at| at + 1);
     named.or(typed.parse().ok()).filter(|number| (1..=steps.len()).contains(number)).ok_or_else(|| {
         let (count, names) = (steps.len(), steps.join(", "));
-        Error::invalid_argument(format!("`step` must be 1 to {count}, or one of {names}; not `{typed:.40}`"))
+        Error::invalid_argument(format!(
+            "`step` must be from 1 to {count}, or one of {names}; not `{typed:.40}`"
+        ))
     })
 }
 
-/// The steps that `typed` starts: by number if it is one, else by name.
+/// The steps that `typed` starts: by number, until it starts a name.
 pub fn complete_step(program: &Program, typed: &str) -> Vec<String> {
-    let is_number = typed.parse::<u32>().is_ok();
+    let is_number = typed.bytes().all(|byte| byte.is_ascii_digit());
     let steps = program.steps.iter().zip(1_usize..);
     let values = steps.map(|(name, number)| if is_number { number.to_string() } else { name.to_owned() });
     values
@@ -26,17 +28,15 @@ pub fn complete_step(program: &Program, typed: &str) -> Vec<String> {
         .collect()
 }
 
-/// "step 1 of 3: gather"
+/// Such as "1 of 3: gather".
 pub fn place(steps: &[&str], number: usize) -> String {
-    format!("step {number} of {}: {}", steps.len(), steps[number - 1])
+    format!("{number} of {}: {}", steps.len(), steps[number - 1])
 }
 
 pub fn notice(prompt: &str, steps: &[&str], number: usize) -> String {
     let next = match steps.get(number) {
-        Some(name) => {
-            format!("For the next one, {name}, ask for the prompt `{prompt}` again with step={}.", number + 1)
-        }
-        None => "It is the last.".into(),
+        Some(name) => format!("To go on to {name}, ask for `{prompt}` again with step={}.", number + 1),
+        None => "This is the last step.".into(),
     };
-    format!("This is {}. {next}", place(steps, number))
+    format!("Step {}. {next}", place(steps, number))
 }

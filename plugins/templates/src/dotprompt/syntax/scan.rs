@@ -47,6 +47,7 @@ pub fn scan<'a>(source: &'a str, mut line: u32, size: &mut Size) -> Result<Vec<T
     while let Some(start) = source[from..].find("{{").map(|at| from + at) {
         line += source[counted..start].bytes().filter(|byte| *byte == b'\n').count() as u32;
         counted = start;
+        size.add(1, 0).map_err(|fault| fault.at(line))?;
         let (mut text, rest) = (&source[from..start], &source[start..]);
         if let Some(unescaped) = text.strip_suffix('\\') {
             text = unescaped;
@@ -56,7 +57,6 @@ pub fn scan<'a>(source: &'a str, mut line: u32, size: &mut Size) -> Result<Vec<T
                 continue;
             }
         }
-        size.add(1, 0).map_err(|fault| fault.at(line))?;
         if rest.starts_with("{{{{") {
             let (raw, after) = raw_block(rest).map_err(|fault| fault.at(line))?;
             tokens.extend([Token::Text(text), Token::Text(raw)]);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::scan::ESCAPE_HELP;
 use crate::Fault;
-use crate::dotprompt::limits::{MAX_OPERANDS, check_count};
+use crate::dotprompt::limits::{MAX_OPERANDS, MAX_TAG_BYTES, check_count};
 use crate::dotprompt::program::Origin;
 
 /// Something that has a value.
@@ -48,6 +48,7 @@ impl Term {
 
 impl Operands {
     pub fn parse(text: &str) -> Result<Self, Fault> {
+        check_count(text.len(), MAX_TAG_BYTES, "bytes in this tag")?;
         // `.` is `this`, which the crate's grammar lacks.
         let text = if text == "." { "this" } else { text };
         let template = Template::compile(&["{{#tag ", text, " }}{{/tag}}"].concat());
