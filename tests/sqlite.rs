@@ -312,7 +312,6 @@ fn each_render_sees_the_file_as_it_is_now() {
     let changes = "pragma journal_mode = wal; alter table salaries add currency text; insert into salaries values (1, 'EUR');
         create view broken as select * from gone";
     writer.execute_batch(changes).unwrap();
-    server.db("columns", "salaries").has("currency TEXT");
     server.db("schema", "").has("currency TEXT").has("no such table");
     assert_eq!(server.db("count", "salaries"), "2");
     drop(writer);

@@ -3,15 +3,24 @@
 use std::net::IpAddr;
 use std::sync::OnceLock;
 
+use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::ConfigVerifierExt;
 
 use crate::contract::{Error, Result};
 
-/// Makes ring the process's cryptography. Call it before building any TLS client.
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but is far quicker to build than aws-lc"
+)]
+fn provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+/// Makes ring the process's cryptography. Call it before a library builds a TLS client of its own.
 pub fn install_provider() {
     // It fails only when a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = provider().install_default();
 }
 
 /// Trusts what the operating system trusts. The first call reads its certificates, so it blocks.
@@ -31,8 +40,9 @@ pub fn trusting_system() -> Result<ClientConfig> {
 
 /// Trusts `roots` alone.
 pub fn trusting(roots: RootCertStore) -> ClientConfig {
-    install_provider();
-    ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()
+    let builder =
+        ClientConfig::builder_with_provider(provider().into()).with_safe_default_protocol_versions();
+    builder.expect("ring supports the default versions").with_root_certificates(roots).with_no_client_auth()
 }
 
 /// Whether traffic to `host`, a name or an address, stays on this machine.

@@ -133,6 +133,7 @@ impl Web {
     ) -> Self {
         let chain = vec![CertificateDer::from_pem_file(&certificates.server).unwrap()];
         let key = PrivateKeyDer::from_pem_file(&certificates.key).unwrap();
+        #[expect(deprecated, reason = "it is the one provider that the host is built with")]
         let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
         let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         Self::listen(Some(config.with_single_cert(chain, key).unwrap().into()), handler)

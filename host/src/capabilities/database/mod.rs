@@ -70,7 +70,6 @@ impl Database {
     pub async fn tables(&self, deadline: &Deadline) -> Result<Vec<Table>> {
         self.in_time(deadline, async {
             let (session, catalog) = self.open(deadline).await?;
-            self.0.survey.begin(deadline);
             session.close(Ok(catalog.tables())).await
         })
         .await
@@ -79,7 +78,7 @@ impl Database {
     /// A table's columns, in order.
     pub async fn columns(&self, table: String, deadline: &Deadline) -> Result<Vec<Column>> {
         self.in_time(deadline, async {
-            if let Some(all) = self.0.survey.columns_for(deadline)
+            if let Some(all) = self.0.survey.room_for(deadline)
                 && let Some(columns) = all.get_or_try_init(|| self.all_columns(deadline)).await?.get(&table)
             {
                 return Ok(columns.clone());
