@@ -13,7 +13,6 @@ mod secrets;
 mod system;
 mod traverse;
 
-use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,11 +24,11 @@ pub(super) use gate::Gate;
 pub(super) use path::{Kind, is_plain};
 pub use private::Private;
 pub use rules::Rules;
-pub use scan::{Found, Scan, Stamp};
+pub use scan::{Scan, Stamp};
 
 use crate::contract::files::Entry;
 use crate::contract::{Error, Result};
-use crate::text::{self, quote};
+use crate::text::quote;
 use open::OpenFile;
 use resolve::Hint;
 
@@ -67,12 +66,6 @@ impl Folder {
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
         let path = self.gate.relative(path)?;
         self.read_up_to(&path, MAX_READ)?.ok_or_else(|| too_large(&path))
-    }
-
-    /// A regular file as text.
-    pub fn read_text(&self, path: &str) -> Result<String> {
-        let path = self.gate.relative(path)?;
-        into_text(&path, self.read(&path)?)
     }
 
     /// Like [`Folder::read`], but `None` for a file over 256 KiB. Never waits for a pipe or device.
@@ -126,17 +119,6 @@ impl Folder {
         self.gate.check_contents(path, real, bytes.as_deref().unwrap_or_default())?;
         Ok(bytes)
     }
-}
-
-/// Decodes the file `name`, in the buffer that it came in where that is possible.
-pub fn into_text(name: &str, mut bytes: Vec<u8>) -> Result<String> {
-    let length = match text::decode(name, &bytes)? {
-        Cow::Owned(text) => return Ok(text),
-        Cow::Borrowed(text) => text.len(),
-    };
-    let byte_order_mark = bytes.len() - length;
-    bytes.drain(..byte_order_mark);
-    String::from_utf8(bytes).map_err(|_| Error::invalid(format!("{} is not valid UTF-8", quote(name))))
 }
 
 fn entry(path: String, metadata: &Metadata) -> Entry {

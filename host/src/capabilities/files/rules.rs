@@ -31,11 +31,6 @@ impl Rules {
         })
     }
 
-    /// Whether the file at `path`, which is relative and uses `/`, may be seen.
-    pub fn permits(&self, path: &str) -> bool {
-        self.refusal(path, Kind::File).is_none()
-    }
-
     /// These rules for paths outside the granted folder, which `allow` cannot name.
     pub(crate) fn without_allow(&self) -> Self {
         Self { allow: None, deny: self.deny.clone() }

@@ -43,7 +43,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
+    pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().map(|time| time.into_std());
         Self { size: metadata.len(), modified, inode: system::inode_of(metadata) }
     }
