@@ -535,13 +535,19 @@ fn needs_follow_from_the_helpers_and_a_setting_switches_a_prompt() {
         ("certain", "{{readFile \"a\"}}"),
         ("maybe", "Text{{#if a}}{{readFile a}}{{/if}}"),
         ("stated", stated),
+        ("sampled", "---\nexample:\n  a: 1\nqueries:\n  open: select 42\n---\n{{a}}"),
         ("on", "---\nwhen: new\n---\nx"),
         ("off", "---\nwhen: old\n---\nx"),
     ];
     let scratch = folder("[packs.plugins]\nsettings = { new = true, old = false }", &files);
     let mut client = serve(&scratch);
-    assert_eq!(client.names(), ["maybe", "on"]);
+    assert_eq!(client.names(), ["certain", "maybe", "on", "sampled", "stated"]);
     client.error("maybe", json!({"a": "a"})).has("files.project");
+    let health =
+        scratch.run(&["health", "--no-builtin"]).ok().split_whitespace().collect::<Vec<_>>().join(" ");
+    health.has("skipped certain: not granted").has("ok maybe").has("ok sampled");
+    scratch.run(&["pack", scratch.path(Scratch::PLUGINS).to_str().unwrap(), "-o", "all.wasm"]).ok();
+    scratch.run(&["inspect", "all.wasm"]).ok().has("select 42");
     let run = scratch.run(&["check", "--no-builtin"]);
     (run.stdout + &run.stderr)
         .has("to see what changed")
