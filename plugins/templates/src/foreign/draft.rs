@@ -28,9 +28,13 @@ const MENTION: Note = (
     "an `@path` is attached only with a grant for the project's files",
     "without the grant, or without such a file, it is only text",
 );
-const MODEL: Note = ("`model` is ignored", "the client chooses the model");
+const MODEL: Note = ("`model` is ignored: in MCP, the client decides that", "choose the model in the client");
 const TOOLS: Note =
     ("settings for tools and agents are ignored", "they grant nothing; the client decides what may run");
+const FENCED: Note = (
+    "front matter inside a code fence is part of the prompt's text",
+    "remove the fence that is around the whole file",
+);
 const TOOL_KEYS: [&str; 7] = ["allowed-tools", "tools", "agent", "mode", "context", "hooks", "subtask"];
 
 /// A prompt in the making. Offsets count from the start of `body`.
@@ -82,6 +86,12 @@ impl<'a> Draft<'a> {
         self.description = document.text("description");
         self.hint = document.text("argument-hint");
         self.example = common::example(document);
+        if !document.has_front_matter
+            && self.body.starts_with("```")
+            && self.body.lines().nth(1) == Some("---")
+        {
+            self.note(FENCED, 0);
+        }
         for (keys, note) in [(&["model"][..], MODEL), (&TOOL_KEYS[..], TOOLS)] {
             if let Some(key) = keys.iter().find(|key| document.fields.contains_key(**key)) {
                 self.notes.push((note, document.line_of(key)));

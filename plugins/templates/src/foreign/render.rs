@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use prompthost_sdk::wit::files::{self, Folder};
+use prompthost_sdk::wit::files;
 use prompthost_sdk::wit::types::Rendering;
-use prompthost_sdk::{ErrorKind, IntoRendering, Reply, Result, format};
+use prompthost_sdk::{ErrorKind, IntoRendering, Reply, Result};
 
 use super::piece::Piece;
 use super::{Prepared, words};
+use crate::attachment;
 
 /// Builds the prompt: its text, then the files that it mentions, then a skill's links.
 pub fn render(prepared: &Prepared, arguments: &[(String, String)]) -> Result<Rendering> {
@@ -20,8 +21,12 @@ pub fn render(prepared: &Prepared, arguments: &[(String, String)]) -> Result<Ren
         let mut seen = BTreeSet::new();
         for path in prepared.mentions.iter().map(|path| values.join(path)) {
             let path = path.trim().trim_start_matches("./");
-            if seen.insert(path.to_owned()) {
-                reply = attach(reply, &project, path);
+            // A mention that names no file which the pack may read is only text.
+            if seen.insert(path.to_owned())
+                && let Ok(file) =
+                    attachment::of_file(path, &|it| project.read_text(it), &|it| project.read(it))
+            {
+                reply = reply.part(file);
             }
         }
     }
@@ -98,19 +103,4 @@ fn text(prepared: &Prepared, values: &Values) -> Reply {
         text.push_str(values.get(name));
     }
     reply.text(text)
-}
-
-/// Adds the file at `path`, if it is one that the pack may read.
-fn attach(reply: Reply, project: &Folder, path: &str) -> Reply {
-    let bytes = match project.read_text(path) {
-        Ok(text) => return reply.attach(path, text),
-        Err(error) if matches!(error.kind, ErrorKind::InvalidArgument) => project.read(path).ok(),
-        Err(_) => None,
-    };
-    let Some(bytes) = bytes else { return reply };
-    match format::mime_type(path) {
-        Some(mime) if mime.starts_with("image/") => reply.image(mime, bytes),
-        Some(mime) if mime.starts_with("audio/") => reply.audio(mime, bytes),
-        mime => reply.attach_bytes(path, mime.unwrap_or("application/octet-stream"), bytes),
-    }
 }
