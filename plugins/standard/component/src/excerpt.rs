@@ -1,4 +1,4 @@
-//! Parts of long texts. They break between lines, unless one line is too long by itself.
+//! Parts of long texts. They break between lines, unless that would waste half the room.
 
 /// The start of `text`, of `bytes` at most.
 pub fn head(text: &str, bytes: usize) -> &str {
@@ -6,7 +6,7 @@ pub fn head(text: &str, bytes: usize) -> &str {
         return text;
     }
     let start = &text[..text.floor_char_boundary(bytes)];
-    start.rfind('\n').map_or(start, |end| &start[..=end])
+    start.rfind('\n').filter(|end| *end >= bytes / 2).map_or(start, |end| &start[..=end])
 }
 
 /// The end of `text`, of `bytes` at most.
@@ -15,7 +15,7 @@ pub fn tail(text: &str, bytes: usize) -> &str {
         return text;
     }
     let end = &text[text.ceil_char_boundary(text.len() - bytes)..];
-    end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty()).unwrap_or(end)
+    end.split_once('\n').map(|(_, lines)| lines).filter(|lines| lines.len() > bytes / 2).unwrap_or(end)
 }
 
 /// How much of `whole` is in `part`, such as "40 of 200 lines".

@@ -39,7 +39,7 @@ pub fn refactor(
     let Some(path) = &source.path else { return Ok(reply) };
     Ok(match Project::open()?.test_file(path) {
         Some(tests) => reply
-            .user(format!("These are its tests, in `{}`. They must still pass:\n\n", tests.path))
+            .user(format!("Going by its name, `{}` holds its tests. They must still pass:\n\n", tests.path))
             .fenced(&tests.path, tests.text),
         None => reply,
     })

@@ -53,8 +53,13 @@ pub fn write_tests(
         reply = manifest.show(reply, "For context, the project's");
     }
     if let Some(tests) = source.path.as_deref().and_then(|path| project.test_file(path)) {
-        reply = tests
-            .show(reply, "Follow the style of its existing tests, and add only what they lack. They are in");
+        reply = reply
+            .text(format!(
+                "It has tests in `{}`. Follow their style, and add only what they lack:\n\n",
+                tests.path
+            ))
+            .fenced(&tests.path, tests.text)
+            .text("\n\n");
     }
     let choice = match framework {
         Some(name) => format!("Use {name}."),

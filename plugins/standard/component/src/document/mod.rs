@@ -7,7 +7,7 @@ use prompthost_sdk::{Choice, Reply, Result, prompt};
 
 use self::condense::condense;
 use self::fetch::{Body, Document, fetch};
-use crate::budget_bytes;
+use crate::{budget_bytes, excerpt};
 
 /// Enough for the request, which is never cut.
 const REQUEST_BYTES: usize = 1000;
@@ -58,7 +58,7 @@ pub fn summarize_document(
                 ),
             ),
             None => (
-                reply.attach(&name, text),
+                reply.attach(&name, cut_long_line(text, room)),
                 whole(&name)
                     + " If a notice says that its end was left out, say which part your summary covers.",
             ),
@@ -79,4 +79,16 @@ pub fn summarize_document(
 
 fn whole(name: &str) -> String {
     format!("Summarize the attached document ({name}).")
+}
+
+/// The host cuts between lines, which would leave nothing of a page that is all on one line.
+fn cut_long_line(text: String, room: usize) -> String {
+    let start = excerpt::head(&text, room);
+    if start.is_empty() || start.ends_with('\n') {
+        return text;
+    }
+    format!(
+        "{start}\n[all after the first {} left out to fit the token budget]",
+        excerpt::share(start, &text)
+    )
 }

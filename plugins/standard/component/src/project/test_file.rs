@@ -53,13 +53,18 @@ struct Subject<'a> {
 
 impl Subject<'_> {
     fn is_tested_by(&self, path: &str, is_in_test_folder: bool) -> bool {
-        let name = stem(split(path).1);
-        let is_named_for_it = is_in_test_folder && name == self.stem
-            || name.strip_suffix(self.stem).is_some_and(|prefix| PREFIXES.contains(&prefix))
+        let (folder, name) = split(path);
+        let (parent, name) = (split(folder).1, stem(name));
+        let is_marked = name.strip_suffix(self.stem).is_some_and(|prefix| PREFIXES.contains(&prefix))
             || name.strip_prefix(self.stem).is_some_and(|suffix| SUFFIXES.contains(&suffix));
-        is_named_for_it
-            && path != self.path
-            && ecosystems::are_related(language_of(self.path), language_of(path))
+        let is_mirrored = parent == split(split(self.path).0).1;
+        // A weak name needs the right place too: `tests/support/client.rs` tests no `client.rs`.
+        let fits = if FOLDER_MODULES.contains(&self.stem) {
+            is_marked && (is_mirrored || is_test_folder(parent) && self.distance(path) <= 2)
+        } else {
+            is_marked || is_in_test_folder && name == self.stem && (is_mirrored || is_test_folder(parent))
+        };
+        fits && path != self.path && ecosystems::are_related(language_of(self.path), language_of(path))
     }
 
     /// How many folder names only one of the two paths has. Test folders often mirror the sources.
