@@ -164,6 +164,18 @@ fn line_endings_that_git_converts_are_no_change() {
 }
 
 #[test]
+fn a_file_mode_that_git_would_not_write_counts_as_the_usual_one() {
+    let mut probe = Probe::new(
+        r"init; echo 1 > file; save one; git cat-file tree HEAD: | tail -c +7 > ../entry
+          tree=$( (printf 100600; cat ../entry) | git hash-object -w -t tree --literally --stdin)
+          git update-ref HEAD $(git commit-tree -m odd $tree)",
+    );
+    assert_eq!(probe.text("status"), "(nothing)");
+    probe.run("echo 2 >> file");
+    probe.agrees_with_git("since HEAD", "HEAD");
+}
+
+#[test]
 fn a_conflict_is_shown_with_its_markers() {
     let mut probe = Probe::new(
         "init; echo base > file; save one; git checkout -qb topic; echo theirs > file; save two
@@ -246,7 +258,11 @@ fn a_folder_that_is_no_repository_or_a_damaged_one_gets_a_clear_error() {
     assert!(probe.client.complete("git", "revision", "").is_empty());
     probe.run("init; echo text > file; save one; echo garbage > .git/index");
     probe.error(REFUSED, "status").has("index is damaged");
-    probe.run("rm .git/index; git reset -q; rm -f .git/objects/$(git rev-parse HEAD:file | sed 's,..,&/,')");
+    probe.run("rm .git/index; git reset -q; git update-index --split-index");
+    probe.error(REFUSED, "status").has("git update-index --no-split-index");
+    probe.run("git update-index --no-split-index");
+    assert_eq!(probe.text("status"), "(nothing)");
+    probe.run("rm -f .git/objects/$(git rev-parse HEAD:file | sed 's,..,&/,')");
     probe.error(REFUSED, "read HEAD file").has("lacks an object");
     assert_eq!(probe.messages("log"), "one");
 }

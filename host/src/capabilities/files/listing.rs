@@ -67,8 +67,10 @@ impl Folder {
         let Ok(folder) = self.gate.relative(folder) else { return Ok(Vec::new()) };
         let mut paths = self.starting_with(&folder, &fold(begun), deadline);
         if paths.len() < MAX_COMPLETIONS {
-            let anywhere = self.containing(&fold(&join(&folder, begun)), &paths, deadline)?;
-            paths.extend(anywhere);
+            // Someone who is on the way down a real path wants nothing from elsewhere.
+            let start = if paths.is_empty() { "" } else { &*folder };
+            let deeper = self.containing(start, &fold(&join(&folder, begun)), &paths, deadline)?;
+            paths.extend(deeper);
         }
         Ok(paths)
     }
@@ -88,14 +90,20 @@ impl Folder {
         paths
     }
 
-    fn containing(&self, text: &str, known: &[String], deadline: &Deadline) -> Result<Vec<String>> {
+    fn containing(
+        &self,
+        start: &str,
+        text: &str,
+        known: &[String],
+        deadline: &Deadline,
+    ) -> Result<Vec<String>> {
         let room = MAX_COMPLETIONS - known.len();
         let finder = memchr::memmem::Finder::new(text);
         let holds_text = |part: &str| finder.find(fold(part).as_bytes()).is_some();
         let (mut by_name, mut by_path) = (Vec::new(), Vec::new());
         let only_names = Cell::new(false);
         self.traverse(
-            Route { start: "", depth: u32::MAX, honours_gitignore: true, deadline },
+            Route { start, depth: u32::MAX, honours_gitignore: true, deadline },
             |path, kind| {
                 kind == Kind::Folder || holds_text(if only_names.get() { split(path).1 } else { path })
             },

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use git2::{Delta, Diff, DiffFile, DiffFindOptions, DiffOptions, Index, IndexEntryExtendedFlag, Tree};
+use git2::{
+    Binding, Delta, Diff, DiffFile, DiffFindOptions, DiffOptions, Index, IndexEntryExtendedFlag, Tree,
+};
 
 use super::pair::{Pair, Version, Visible};
 use super::{Checkout, failure};
@@ -140,16 +142,27 @@ fn path_of(file: &DiffFile<'_>) -> String {
     str::from_utf8(bytes).map_or_else(|_| format!("{}\0", String::from_utf8_lossy(bytes)), str::to_owned)
 }
 
+/// As git reads it. Other tools have written modes such as 100600, on which `DiffFile::mode` panics.
+fn mode_of(file: &DiffFile<'_>) -> i32 {
+    // SAFETY: the pointer is into the diff that `file` borrows, which cannot change meanwhile.
+    let mode = i32::from(unsafe { (*file.raw()).mode });
+    match mode & 0o170000 {
+        0o100000 if mode & 0o100 != 0 => 0o100755,
+        0o100000 => 0o100644,
+        other_type => other_type,
+    }
+}
+
 fn pairs_of(diff: &Diff<'_>) -> Vec<Pair> {
-    let version = |file: &DiffFile<'_>| {
-        file.exists().then(|| Version { id: Some(file.id()), mode: file.mode().into() })
-    };
+    let version =
+        |file: &DiffFile<'_>| file.exists().then(|| Version { id: Some(file.id()), mode: mode_of(file) });
     diff.deltas()
         .map(|delta| {
             let (old, new, status) = (delta.old_file(), delta.new_file(), delta.status());
             let old_path = (status == Delta::Renamed).then(|| path_of(&old));
             Pair { path: path_of(&new), old_path, old: version(&old), new: version(&new), status }
         })
+        .filter(|pair| pair.status != Delta::Modified || pair.old != pair.new)
         .collect()
 }
 

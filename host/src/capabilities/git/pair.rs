@@ -7,7 +7,7 @@ use crate::capabilities::files::{Gate, Kind, is_plain};
 use crate::contract::git::{Change, ChangeKind};
 
 /// One state of a file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Version {
     /// `None`: what is in the working tree.
     pub id: Option<Oid>,
