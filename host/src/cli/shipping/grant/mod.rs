@@ -1,6 +1,7 @@
 //! `prompthost grant` and `prompthost revoke`.
 
 mod options;
+mod queries;
 mod revoke;
 mod walk;
 
@@ -16,7 +17,6 @@ use crate::capabilities::Capability;
 use crate::catalog::{Catalog, Origin, Pack};
 use crate::cli::{inspect, terminal};
 use crate::config::{Config, PackTable, Setup};
-use crate::contract::ProposedQuery;
 use crate::distribution::document::set;
 use crate::distribution::{Edit, config_or_empty, path_for_config};
 use crate::text::{config_table, did_you_mean, quote};
@@ -29,7 +29,7 @@ const PROJECT: &str = "project";
 pub struct Target {
     /// The pack's name
     pack: String,
-    /// The kind of access [default: go through all of them]
+    /// The kind of access [default: every kind]
     #[arg(value_enum)]
     kind: Option<Capability>,
     /// The pack's own name for the folder, database or HTTP base
@@ -77,21 +77,26 @@ pub async fn run(setup: &Setup, Args { target, options }: Args) -> anyhow::Resul
     };
     let label = choose_label(pack, kind, target.label, options.path.is_some())?;
     if options.queries.is_none() && kind == Capability::Database {
-        let waiting = waiting_queries(&catalog.config, pack, &label);
+        let waiting = queries::waiting(&catalog.config, pack, &label);
         if !waiting.is_empty() {
             tell(format!(
                 "The pack proposes these queries, which `--queries` copies:\n{}\n",
-                listing(&waiting)
+                queries::listing(&waiting)
             ));
         }
     }
-    let config = apply(setup, pack, kind, &label, &options)?;
+    report(setup, &apply(setup, pack, kind, &label, &options)?, pack)
+}
+
+/// Shows what the pack has under `config`, which was just written.
+fn report(setup: &Setup, config: &Config, pack: &Pack) -> anyhow::Result<()> {
     if !config.trust.covers_pack(&pack.name) {
         let trust = command_line(setup, "trust");
         tell(format!("warning: others have changed this pack's table, so no grant counts until `{trust}`"));
     } else if let Some(contents) = &pack.contents {
         terminal::print(format!(
-            "\n{}",
+            "\n{} now:\n{}",
+            quote(&pack.name),
             inspect::needs_report(contents, config.grants(&pack.name).as_deref())
         ))?;
     }
@@ -154,11 +159,11 @@ fn apply(
     let keys = kind.keys(label);
     options.write(setup, &mut edit, kind, label)?;
     let mut shown = config_table(&pack.name, &keys) + &lines_of(edit.table(&keys));
-    let queries = options.chosen_queries(pack, label)?;
-    if !queries.is_empty() {
+    if let Some(names) = &options.queries {
+        let queries = queries::chosen(pack, label, names)?;
         let table = edit.table(&[&keys[..], &["queries"]].concat());
         queries.iter().for_each(|query| set(table, &query.name, query.sql.as_str()));
-        shown += &format!("\nwith the queries:\n{}", listing(&queries));
+        shown += &format!("\nwith the queries:\n{}", queries::listing(&queries));
     }
     let config = edit.commit()?;
     let file = setup.config_path.clone().unwrap_or_default();
@@ -170,6 +175,7 @@ fn apply(
     ))?;
     let database = config.file.packs.get(&pack.name).and_then(|table| table.databases.get(label));
     if database
+        .filter(|_| kind == Capability::Database)
         .is_some_and(|it| it.schema.is_empty() && it.tables.is_empty() && it.queries.is_empty() && !it.sql)
     {
         tell("warning: the pack can read nothing of it yet; add `--schema`, `--tables` or `--queries`");
@@ -196,28 +202,4 @@ pub fn granted(table: &PackTable) -> Vec<(Capability, &str)> {
     let git = table.git.is_some().then_some((Capability::Git, ""));
     let sampling = table.client.sampling.then_some((Capability::Sampling, ""));
     files.chain(databases).chain(git).chain(http).chain(sampling).collect()
-}
-
-fn proposed_queries<'a>(pack: &'a Pack, label: &str) -> Vec<&'a ProposedQuery> {
-    let queries = pack.contents.iter().flat_map(|contents| contents.queries());
-    queries.filter(|query| query.database == label).collect()
-}
-
-/// The proposed queries that the config lacks, or has in other words.
-fn waiting_queries<'a>(config: &Config, pack: &'a Pack, label: &str) -> Vec<&'a ProposedQuery> {
-    let database = config.file.packs.get(&pack.name).and_then(|table| table.databases.get(label));
-    let mut queries = proposed_queries(pack, label);
-    queries.retain(|query| {
-        let granted = database.and_then(|database| database.queries.get(&query.name));
-        granted.is_none_or(|sql| sql.split_whitespace().ne(query.sql.split_whitespace()))
-    });
-    queries
-}
-
-/// Queries in full: nobody can agree to what they have not seen.
-fn listing(queries: &[&ProposedQuery]) -> String {
-    let entry = |query: &&ProposedQuery| {
-        format!("  {}: {}", quote(&query.name), query.sql.trim().replace('\n', "\n      "))
-    };
-    queries.iter().map(entry).collect::<Vec<_>>().join("\n")
 }

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use toml_edit::{Array, Item, TableLike};
 
-use super::{PROJECT, proposed_queries};
+use super::PROJECT;
 use crate::capabilities::Capability;
-use crate::catalog::Pack;
 use crate::config::{Setup, trust};
-use crate::contract::ProposedQuery;
 use crate::distribution::document::set;
 use crate::distribution::{Edit, path_for_config};
-use crate::text::{did_you_mean, quote};
+use crate::text::quote;
 
 const FILES: &str = "For files and git";
 const DATABASE: &str = "For a database";
@@ -155,19 +153,6 @@ impl Options {
             "the URL holds a password, and this config is a team's file; use `--url-env` or `--url-file`"
         );
         Ok(Some(("url", url.clone())))
-    }
-
-    pub fn chosen_queries<'a>(&self, pack: &'a Pack, label: &str) -> anyhow::Result<Vec<&'a ProposedQuery>> {
-        let Some(names) = &self.queries else { return Ok(Vec::new()) };
-        let mut proposed = proposed_queries(pack, label);
-        ensure!(!proposed.is_empty(), "the pack proposes no query for the database {}", quote(label));
-        for name in names {
-            let known = || proposed.iter().map(|query| query.name.as_str());
-            let hint = did_you_mean(name, known());
-            ensure!(known().any(|known| known == name), "the pack proposes no query {}{hint}", quote(name));
-        }
-        proposed.retain(|query| names.is_empty() || names.contains(&query.name));
-        Ok(proposed)
     }
 }
 

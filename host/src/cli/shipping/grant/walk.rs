@@ -1,7 +1,7 @@
 //! Goes through what a pack asks for: with questions on a terminal, and otherwise with commands.
 
 use super::options::Options;
-use super::{PROJECT, apply, listing, waiting_queries};
+use super::{PROJECT, apply, queries, report};
 use crate::capabilities::Capability;
 use crate::catalog::Pack;
 use crate::cli::shipping::{command_line, shell_word, tell};
@@ -22,31 +22,35 @@ struct Wish<'a> {
 pub fn offer(setup: &Setup, config: &Config, pack: &Pack) -> anyhow::Result<()> {
     let Some(contents) = &pack.contents else { return Ok(()) };
     let grants = &*pack.tenant.grants;
-    terminal::print(inspect::needs_report(contents, Some(grants)))?;
+    // Without grants, the report warns of what the pack could do with all that it asks for.
+    let needs = inspect::needs_report(contents, Some(grants).filter(|grants| !grants.all().is_empty()));
+    terminal::print(format!("The pack {}:\n{needs}", quote(&pack.name)))?;
     let wishes = contents.needs().into_iter().filter_map(|need| {
         let (kind, is_granted) = (Capability::of(need)?, grants.covers(need));
         let is_database = kind == Capability::Database;
-        let queries = if is_database { waiting_queries(config, pack, &need.label) } else { Vec::new() };
+        let queries = if is_database { queries::waiting(config, pack, &need.label) } else { Vec::new() };
         (!is_granted || !queries.is_empty()).then_some(Wish { kind, need, is_granted, queries })
     });
     if !terminal::is_interactive() {
         let commands: String = wishes.map(|wish| format!("\n  {}", wish.command(setup, pack))).collect();
         if !commands.is_empty() {
-            terminal::print(format!(
-                "\nNothing was granted. Run those of these that you agree to:{commands}"
-            ))?;
+            terminal::print(format!("\nNothing was granted. To grant what you agree to:{commands}"))?;
         }
         return Ok(());
     }
+    let mut changed = None;
     for wish in wishes {
         while let Some(options) = wish.ask(pack)? {
             match apply(setup, pack, wish.kind, &wish.need.label, &options) {
-                Ok(_) => break,
+                Ok(config) => {
+                    changed = Some(config);
+                    break;
+                }
                 Err(error) => tell(format!("error: {error:#}")),
             }
         }
     }
-    Ok(())
+    changed.map_or(Ok(()), |config| report(setup, &config, pack))
 }
 
 impl Wish<'_> {
@@ -82,7 +86,7 @@ impl Wish<'_> {
             tell(format!(
                 "It proposes these queries for {}:\n{}",
                 quote(&self.need.label),
-                listing(&self.queries)
+                queries::listing(&self.queries)
             ));
             if terminal::confirm("Let it run them?")? {
                 options.queries = Some(self.queries.iter().map(|query| query.name.clone()).collect());

@@ -46,10 +46,14 @@ impl Consent {
         } else if is_known || is_vacant {
             true
         } else if has_same_source {
-            if let Some(signer) = signer.filter(|_| self.pins == Pins::default()) {
+            if let Some(signer) = signer {
                 let change =
                     format!("it is {}, but {} is from {signer}", release.signature(), quote(place.name));
-                accept_signer(place, source, release, &change)?;
+                if self.pins == Pins::default() {
+                    accept_signer(place, source, release, &change)?;
+                } else {
+                    tell(format!("warning: {change}; the pin that you gave takes that signer's place"));
+                }
             }
             true
         } else {

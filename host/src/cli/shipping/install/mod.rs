@@ -59,7 +59,12 @@ pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<ExitCode> {
 async fn install(setup: &Setup, name: &str, source: &Source, consent: &Consent) -> anyhow::Result<()> {
     let catalog = Catalog::load(setup, config_or_empty(setup)?).await;
     let place = Place::find(setup, &catalog, name)?;
-    let release = fetch(source, consent.pins.sha256).await?;
+    // A digest that is not the installed file's was written by hand, to say what should be installed.
+    let installed = place.installed.as_ref().map(|installed| installed.digest);
+    let is_overruled = consent.pins.sha256.is_some() || consent.replace || consent.keep_grants;
+    let awaited = place.pins.sha256.filter(|pin| Some(*pin) != installed && !is_overruled);
+    let release = fetch(source, consent.pins.sha256.or(awaited)).await?;
+    release.require(&Pins { sha256: awaited, signer: None }, "the config")?;
     release.require(&consent.pins, "the command line")?;
     let succession = consent.succession(&place, source, &release)?;
     let contents = place.load(&release).await?;
