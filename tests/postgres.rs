@@ -278,7 +278,7 @@ fn cancelling_a_render_stops_its_query_on_the_server() {
 #[test]
 fn connections_are_made_on_first_use_pooled_and_made_again_after_a_restart() {
     let Some(mut cluster) = shop("") else { return };
-    let (_scratch, mut server) = serve(&cluster.url("reader"), "tables = ['*']");
+    let (scratch, mut server) = serve(&cluster.url("reader"), "tables = ['*']");
     assert!(server.lists("db"));
     assert_eq!(cluster.run(SESSIONS), "0");
     let request = json!({"name": "db", "arguments": {"call": "count", "target": "orders"}});
@@ -289,6 +289,9 @@ fn connections_are_made_on_first_use_pooled_and_made_again_after_a_restart() {
     assert!((1..=4).contains(&cluster.run(SESSIONS).parse::<u32>().unwrap()));
     cluster.stop();
     cluster.start(&[]);
+    assert_eq!(server.db("count", "orders"), "2");
+    let down = ClosedPort::reserve();
+    scratch.write("url.txt", cluster.url("reader").replace('@', &format!("@{},", down.address())));
     assert_eq!(server.db("count", "orders"), "2");
 }
 
@@ -360,8 +363,6 @@ fn another_host_is_reached_only_over_verified_tls_unless_the_url_says_otherwise(
 #[test]
 fn granted_tables_of_every_schema_are_offered_as_completions() {
     let Some(cluster) = shop("create schema audit; create table audit.events ()") else { return };
-    let scratch = Scratch::new();
-    let grant = format!("url = '{}'\ntables = ['public.orders', 'audit.events']", cluster.url("reader"));
-    let mut server = scratch.config(&format!("[packs.standard.databases.main]\n{grant}")).serve(&[]);
-    assert_eq!(server.complete("data-analysis", "table", ""), ["audit.events", "orders"]);
+    let (_scratch, mut server) = serve(&cluster.url("reader"), "tables = ['public.orders', 'audit.events']");
+    assert_eq!(server.complete("db", "target", ""), ["audit.events", "orders"]);
 }

@@ -361,10 +361,11 @@ fn a_faulty_grant_is_refused_without_repeating_its_password() {
 
 #[test]
 fn only_granted_tables_are_offered_as_completions() {
-    let scratch =
-        shop("[packs.standard.databases.main]\nurl = 'sqlite:app.db'\ntables = ['orders', 'users']");
+    let scratch = shop("tables = ['orders']\nschema = ['users']");
     let mut server = scratch.serve(&[]);
-    assert_eq!(server.complete("data-analysis", "table", ""), ["orders", "users"]);
-    assert_eq!(server.complete("data-analysis", "table", "us"), ["users"]);
-    assert!(server.complete("data-analysis", "table", "sal").is_empty());
+    assert_eq!(server.complete("db", "target", ""), ["orders", "users"]);
+    assert_eq!(server.complete("db", "target", "us"), ["users"]);
+    assert!(server.complete("db", "target", "sal").is_empty());
+    std::fs::remove_file(scratch.path(FILE)).unwrap();
+    assert!(server.complete("db", "target", "").is_empty());
 }
