@@ -10,8 +10,9 @@ use super::survey::{Interface, Survey, on_command_line, sample, serve, timed};
 use crate::call::{Call, Expect};
 use crate::inputs::{task_file, write_tasks};
 use crate::process::PATIENCE;
-use crate::samples::megabytes;
+use crate::samples::{megabytes, seconds};
 use crate::scratch::{PLUGINS, Scratch};
+use crate::session::Session;
 use crate::texts;
 use crate::usage::Usage;
 use crate::wire::{Http, Transport};
@@ -63,12 +64,16 @@ pub fn packs(survey: &mut Survey, scratch: &Scratch, scale: usize) -> Result<()>
 fn rows(survey: &mut Survey, size: &str, scratch: &Scratch, tasks: usize, edit: Edit) -> Result<()> {
     let list = Call::list(tasks);
     let start = |scratch: &Scratch, interface| match interface {
-        Interface::Server(transport) => serve(scratch, transport)?.first_answer(&list),
+        Interface::Server(transport) => {
+            // A first list waits only so long for the packs to load.
+            let mut session = serve(scratch, transport)?;
+            Ok(until_right(&mut session, &list)? - session.process.started)
+        }
         Interface::CommandLine => on_command_line(scratch, &list),
     };
     survey.row("Start to full list, empty cache", size, |interface| {
         let time = scratch.cold().and_then(|cold| start(&cold, interface));
-        Some(time.map(|time| crate::samples::seconds(time.as_secs_f64())))
+        Some(time.map(|time| seconds(time.as_secs_f64())))
     });
     scratch.warm()?;
     survey.row("Start to full list", size, |interface| Some(sample(|| start(scratch, interface))));
@@ -100,18 +105,21 @@ fn rows(survey: &mut Survey, size: &str, scratch: &Scratch, tasks: usize, edit: 
             thread::sleep(Duration::from_millis(50));
             scratch.replace(&format!("{PLUGINS}/{}", edit.0), bytes)?;
             let saved = Instant::now();
-            while call.check(&session.reply(&call)?).is_err() {
-                ensure!(
-                    saved.elapsed() < PATIENCE,
-                    "the edit is never served; {}",
-                    session.process.last_words()
-                );
-                thread::sleep(Duration::from_micros(500));
-            }
-            Ok(session.answered - saved)
+            Ok(until_right(&mut session, &call)? - saved)
         })
     });
     Ok(())
+}
+
+/// Repeats a call until its reply is the expected one, and returns when that arrived.
+fn until_right(session: &mut Session, call: &Call) -> Result<Instant> {
+    let started = Instant::now();
+    while let Err(error) = session.ask(call) {
+        ensure!(started.elapsed() < PATIENCE, "still wrong after {PATIENCE:?}: {error:#}");
+        // Pausing leaves the processors to the server, and adds a fiftieth to a long wait.
+        thread::sleep(Duration::from_micros(500).max(started.elapsed() / 50));
+    }
+    Ok(session.answered)
 }
 
 fn render(number: usize, ending: &str) -> Call {

@@ -25,10 +25,10 @@ pub fn run(survey: &mut Survey, scratch: &Scratch, scale: usize) -> Result<()> {
 
     let path = source_path(199);
     let sources = [
-        ("Choices", count, "region", "region-1", "region-19"),
+        ("Choices", count, "region", "region-1", "region-10"),
         ("Paths", files, "file", path.trim_end_matches("9.rs"), path.as_str()),
-        ("Tables", count, "table", "archive_1", "archive_19"),
-        ("Branches", count, "branch", "feature-1", "feature-19"),
+        ("Tables", count, "table", "archive_1", "archive_10"),
+        ("Branches", count, "branch", "feature-1", "feature-10"),
     ];
     for (work, size, argument, typed, suggestion) in sources {
         survey.call(
