@@ -217,6 +217,37 @@ fn a_registry_gets_the_login_that_docker_has_stored() {
 }
 
 #[test]
+fn a_registry_that_hands_out_tokens_is_followed_and_checked() {
+    // A JSON web token with no claims, as public registries give to anyone.
+    const TOKEN: &str = "eyJhbGciOiJSUzI1NiJ9.e30.c2lnbmF0dXJl";
+    let scratch = Scratch::new();
+    let pack = release(&scratch, "first", None);
+    let web = Web::start(move |request| {
+        let manifest = |kind: &str| {
+            let layer =
+                json!({"mediaType": kind, "digest": format!("sha256:{}", sha256(&pack)), "size": pack.len()});
+            Response::new(200, json!({"schemaVersion": 2, "config": layer, "layers": [layer]}).to_string())
+        };
+        let challenge = format!("Bearer realm=\"http://{}/token\"", request.header("host").unwrap());
+        match request.target.split(['/', '?']).collect::<Vec<_>>()[1..] {
+            ["token", ..] => Response::new(200, json!({"token": TOKEN}).to_string()),
+            _ if request.header("authorization") != Some(&format!("Bearer {TOKEN}")) => {
+                Response::new(401, "").header("www-authenticate", challenge)
+            }
+            ["v2", "image", "manifests", _] => manifest("application/vnd.oci.image.layer.v1.tar"),
+            ["v2", _, "manifests", _] => manifest("application/wasm"),
+            ["v2", "cut", ..] => Response::new(200, &pack[..1000]).cut_short(),
+            _ => Response::new(200, &pack),
+        }
+    });
+    let install = |name| format!("install {}/{name}:1", web.url().replace("http:", "oci:"));
+    refused(&scratch, &install("image")).has("no WebAssembly artifact");
+    refused(&scratch, &install("cut")).has("download was cut short");
+    run(&scratch, &install("team")).ok();
+    scratch.render("hello", &[]).ok().has("first");
+}
+
+#[test]
 fn going_back_is_changing_a_pin() {
     if !can_use("docker-registry") {
         return;

@@ -76,14 +76,12 @@ pub async fn run(setup: &Setup, Args { target, options }: Args) -> anyhow::Resul
         return offer(setup, &catalog.config, pack);
     };
     let label = choose_label(pack, kind, target.label, options.path.is_some())?;
-    if options.queries.is_none() && kind == Capability::Database {
-        let waiting = queries::waiting(&catalog.config, pack, &label);
-        if !waiting.is_empty() {
-            tell(format!(
-                "The pack proposes these queries, which `--queries` copies:\n{}\n",
-                queries::listing(&waiting)
-            ));
-        }
+    let (heading, shown) = match &options.queries {
+        Some(names) => ("Copying these queries", queries::chosen(pack, &label, names)?),
+        None => ("`--queries` would copy these too", queries::waiting(&catalog.config, pack, &label)),
+    };
+    if kind == Capability::Database && !shown.is_empty() {
+        terminal::print(format!("{heading}:\n{}\n\n", queries::listing(&shown)))?;
     }
     report(setup, &apply(setup, pack, kind, &label, &options)?, pack)
 }
@@ -163,7 +161,8 @@ fn apply(
         let queries = queries::chosen(pack, label, names)?;
         let table = edit.table(&[&keys[..], &["queries"]].concat());
         queries.iter().for_each(|query| set(table, &query.name, query.sql.as_str()));
-        shown += &format!("\nwith the queries:\n{}", queries::listing(&queries));
+        let names: Vec<_> = queries.iter().map(|query| quote(&query.name)).collect();
+        shown += &format!("\n# and the queries {}", names.join(", "));
     }
     let config = edit.commit()?;
     let file = setup.config_path.clone().unwrap_or_default();
