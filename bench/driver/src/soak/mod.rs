@@ -95,11 +95,15 @@ impl Soak {
         if with_change {
             self.sources.change()?;
         }
+        let mut last_in_batch = BTreeMap::new();
         while !open.is_empty() {
             let reply = self.session.receive()?;
             let asked = reply["id"].as_u64().and_then(|id| open.remove(&id));
             let (source, name) = asked.with_context(|| format!("a reply to no open request: {reply}"))?;
-            let version = self.sources.version_in(source, &name, text_of(&reply)?)?;
+            last_in_batch.insert(source, self.sources.version_in(source, &name, text_of(&reply)?)?);
+        }
+        // Replies come in any order, so within a batch two versions may alternate.
+        for (source, version) in last_in_batch {
             self.switches +=
                 usize::from(self.served.insert(source, version).is_some_and(|last| last != version));
         }
