@@ -1,5 +1,6 @@
 //! `prompthost setup`
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Context;
@@ -40,39 +41,58 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     };
     let program = text_of(&std::env::current_exe().context("cannot find this program's path")?)?;
     let arguments = arguments(setup, client)?;
-    let plain = json!({"command": program, "args": arguments});
+    let variables = moved_folders();
+    let with_variables = |key: &str, mut entry: Value| {
+        if !variables.is_empty() {
+            entry[key] = json!(variables);
+        }
+        entry
+    };
+    let plain = with_variables("env", json!({"command": program, "args": arguments}));
+    let typed = with_variables("env", json!({"type": "stdio", "command": program, "args": arguments}));
     let under = |key: &str, entry: Value| serde_json::to_string_pretty(&json!({key: {"prompthost": entry}}));
-    let command = [&[program.clone()][..], &arguments].concat();
+    let command = [&[program][..], &arguments].concat();
     let (place, entry) = match client {
         Client::ClaudeCode => {
+            // `--env` takes several values, so another option must stand between it and the name.
+            let mut line = String::from("claude mcp add");
+            for (name, value) in &variables {
+                line += &format!(" --env {name}={}", shlex::try_quote(value)?);
+            }
             let command = shlex::try_join(command.iter().map(String::as_str))?;
-            ("Run this:", format!("claude mcp add --scope user prompthost -- {command}"))
+            ("Run this:", format!("{line} --scope user prompthost -- {command}"))
         }
         Client::ClaudeDesktop => (
             "Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart Claude:",
             under("mcpServers", plain)?,
         ),
-        Client::Vscode => (
-            "Add this to .vscode/mcp.json in your project:",
-            under("servers", json!({"type": "stdio", "command": program, "args": arguments}))?,
-        ),
-        Client::Cursor => (
-            "Add this to .cursor/mcp.json in your project, or to ~/.cursor/mcp.json:",
-            under("mcpServers", json!({"type": "stdio", "command": program, "args": arguments}))?,
-        ),
+        Client::Vscode => ("Add this to .vscode/mcp.json in your project:", under("servers", typed)?),
+        // Cursor's `${workspaceFolder}` is the folder that holds this file, so not for the one at home.
+        Client::Cursor => ("Add this to .cursor/mcp.json in your project:", under("mcpServers", typed)?),
         Client::GeminiCli => ("Add this to ~/.gemini/settings.json:", under("mcpServers", plain)?),
         Client::Codex => (
-            "Add this to ~/.codex/config.toml. Codex has no prompts, so it gets them as tools:",
+            "Add this to ~/.codex/config.toml. Codex has no prompts, so it gets them as tools.\n\
+             If your grants read variables, add `env_vars = [\"NAME\"]`, or Codex will not pass them on:",
             toml::to_string(&json!({"mcp_servers": {"prompthost": plain}}))?,
         ),
-        Client::Opencode => (
-            "Add this to opencode.json. With `--tools`, the model can render prompts whose arguments name files:",
-            under("mcp", json!({"type": "local", "command": command, "enabled": true}))?,
-        ),
+        Client::Opencode => {
+            let entry = json!({"type": "local", "command": command, "enabled": true});
+            (
+                "Add this to opencode.json. With `--tools`, the model can render prompts whose arguments name files:",
+                under("mcp", with_variables("environment", entry))?,
+            )
+        }
         Client::Zed => ("Add this to Zed's settings.json:", under("context_servers", plain)?),
     };
     eprintln!("{place}\n");
     Ok(terminal::print(entry)?)
+}
+
+/// Some clients pass on few variables. Without these, the server would look for its config, trust
+/// records and cache in other places than the commands do.
+fn moved_folders() -> BTreeMap<&'static str, String> {
+    let moved = |name| Some((name, std::env::var(name).ok().filter(|it| Path::new(it).is_absolute())?));
+    ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"].into_iter().filter_map(moved).collect()
 }
 
 fn arguments(setup: &Setup, client: Client) -> anyhow::Result<Vec<String>> {
@@ -84,14 +104,10 @@ fn arguments(setup: &Setup, client: Client) -> anyhow::Result<Vec<String>> {
         Client::ClaudeDesktop => setup.project.as_deref(),
         _ => None,
     };
-    // Some clients pass on few variables, so a config folder that one names would not be found.
-    let moved_config = setup.config_path.as_deref().filter(|_| std::env::var_os("XDG_CONFIG_HOME").is_some());
-    let implied_plugins = moved_config.filter(|_| flags.config.is_none()).map(|_| setup.base().join("plugins"));
-    let config = flags.config.as_deref().or(moved_config.filter(|path| path.exists()));
-    let plugins = flags.plugins.iter().chain(implied_plugins.iter().filter(|path| path.exists()));
-    let paths = config.map(|path| ("--config", path)).into_iter().chain(plugins.map(|path| ("--plugins", &**path)));
+    let config = flags.config.as_deref().map(|path| ("--config", path));
+    let plugins = flags.plugins.iter().map(|path| ("--plugins", path.as_path()));
     let mut arguments = Vec::new();
-    for (flag, path) in paths.chain(project.map(|path| ("--project", path))) {
+    for (flag, path) in config.into_iter().chain(plugins).chain(project.map(|path| ("--project", path))) {
         arguments.extend([flag.to_owned(), text_of(path)?]);
     }
     arguments.extend(flags.no_builtin.then(|| "--no-builtin".into()));
@@ -100,6 +116,8 @@ fn arguments(setup: &Setup, client: Client) -> anyhow::Result<Vec<String>> {
 }
 
 fn text_of(path: &Path) -> anyhow::Result<String> {
-    let text = path.to_str().with_context(|| format!("{} is not UTF-8, which a client's config must be", path.display()));
+    let text = path
+        .to_str()
+        .with_context(|| format!("{} is not UTF-8, which a client's config must be", path.display()));
     Ok(text?.into())
 }

@@ -27,13 +27,14 @@ impl Profile {
             lacks_icons: revision < "2025-11-25",
             ..Self::default()
         };
+        // The short names are for `render --client`.
         let known = match &*client.to_ascii_lowercase() {
             "claude-code" => Self { splits_words: true, ..plain },
             "opencode" => Self { single_message: true, expands_syntax: true, ..plain },
             "gemini-cli-mcp-client" | "gemini-cli" | "gemini" => Self { single_message: true, ..plain },
             "zed" => Self { single_message: true, single_argument: true, ..plain },
             name if name.starts_with("goose") => Self { alternate_roles: true, ..plain },
-            "continue-client" | "continue" => Self { text_only: true, ..plain },
+            "continue-client" | "continue-cli-client" | "continue" => Self { text_only: true, ..plain },
             _ => plain,
         };
         config.client(client).map_or(known, |table| Self {
