@@ -52,7 +52,10 @@ impl Cache {
             file.persist(folder.join(name)).map_err(|failure| failure.error)
         };
         if let Err(error) = write() {
-            tracing::warn!("cannot write to the cache {}, so the next start is slower: {error}", folder.display());
+            tracing::warn!(
+                "cannot write to the cache {}, so the next start is slower: {error}",
+                folder.display()
+            );
         }
     }
 
@@ -78,7 +81,11 @@ fn age(metadata: &fs::Metadata) -> Duration {
 fn read_checked(path: &Path, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
-    let mut left = metadata.len().checked_sub(CHECKSUM_BYTES).filter(|size| *size > 0).ok_or(io::ErrorKind::InvalidData)?;
+    let mut left = metadata
+        .len()
+        .checked_sub(CHECKSUM_BYTES)
+        .filter(|size| *size > 0)
+        .ok_or(io::ErrorKind::InvalidData)?;
     let (mut buffer, mut checksum) = (vec![0; 64 << 10], crc32fast::Hasher::new());
     while left > 0 {
         let part = &mut buffer[..left.min(64 << 10) as usize];

@@ -50,7 +50,13 @@ impl Call {
         .await
     }
 
-    pub async fn complete(self, prompt: Arc<Prompt>, argument: String, typed: String, others: Values) -> Result<Vec<String>> {
+    pub async fn complete(
+        self,
+        prompt: Arc<Prompt>,
+        argument: String,
+        typed: String,
+        others: Values,
+    ) -> Result<Vec<String>> {
         without_blocking(self.tenant.lane.clone(), async move {
             let parameters = (&*prompt.name, &*argument, &*typed, &others[..], &*prompt.prepared);
             flatten(self.invoke(false, |program| Some(&program.complete), parameters).await).0
@@ -78,12 +84,15 @@ impl Call {
         let _slot = sandbox.slots.acquire().await;
         let _ticking = runtime.ticker.keep_going();
 
-        let mut store = Store::new(&runtime.engine, State::new(self.tenant, self.assets, self.caller, observes_assets));
+        let mut store =
+            Store::new(&runtime.engine, State::new(self.tenant, self.assets, self.caller, observes_assets));
         store.limiter(|state| state);
         store.set_hostcall_fuel(limits.output as usize);
         store.set_max_component_handles(4 * MAX_HANDLES);
         store.set_epoch_deadline(FIRST_TICKS);
-        store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+        });
         let run = async {
             let instance = program.pre.instantiate_async(&mut store).await?;
             let index = export(program).ok_or_else(|| wasmtime::format_err!("an export is missing"))?;
@@ -113,7 +122,10 @@ fn flatten<T>((result, trace): Outcome<Result<T>>) -> Outcome<T> {
 
 /// Most calls end within microseconds, sooner than another thread could wake. So a call starts
 /// where it is, and moves to the workers when it first waits or has used up its ticks.
-async fn without_blocking<T: Send + 'static>(lane: Arc<Lane>, call: impl Future<Output = T> + Send + 'static) -> T {
+async fn without_blocking<T: Send + 'static>(
+    lane: Arc<Lane>,
+    call: impl Future<Output = T> + Send + 'static,
+) -> T {
     struct Slow(Arc<Lane>);
     impl Drop for Slow {
         fn drop(&mut self) {
@@ -121,10 +133,12 @@ async fn without_blocking<T: Send + 'static>(lane: Arc<Lane>, call: impl Future<
         }
     }
     let mut call = Box::pin(tokio::task::coop::unconstrained(call));
-    // While a pack has a slow call, its next ones may well be slow too.
-    if lane.slow_calls.load(Relaxed) == 0
-        && let Some(result) = call.as_mut().now_or_never()
-    {
+    // While a pack has a slow call, its next ones may well be slow too. They are not counted as
+    // such, or a steady stream of quick calls would never come back from the workers.
+    if lane.slow_calls.load(Relaxed) > 0 {
+        return workers::run(call).await;
+    }
+    if let Some(result) = call.as_mut().now_or_never() {
         return result;
     }
     lane.slow_calls.fetch_add(1, Relaxed);

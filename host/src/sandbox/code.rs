@@ -2,7 +2,7 @@
 
 use std::fs::TryLockError;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::OnceCell;
@@ -10,7 +10,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use super::engine::Runtime;
 use super::state::State;
-use super::{Sandbox, compiler};
+use super::{Cache, Sandbox, checkpoints, compiler};
 use crate::config::Limits;
 use crate::digest::Digest;
 use crate::text::{one_line, shorten};
@@ -20,7 +20,7 @@ pub struct Code {
     pub digest: Digest,
     sandbox: Arc<Sandbox>,
     /// A component inside this binary, which is loaded only when something calls it.
-    embedded: Option<&'static [u8]>,
+    embedded: OnceLock<&'static [u8]>,
     program: OnceCell<Program>,
 }
 
@@ -34,21 +34,30 @@ pub(super) struct Program {
 
 impl Sandbox {
     pub fn embedded(self: &Arc<Self>, wasm: &'static [u8], digest: Digest) -> Arc<Code> {
-        self.shared(digest, Some(wasm))
+        // A packed folder carries the same engine, and may have come first.
+        let code = self.shared(digest);
+        code.embedded.get_or_init(|| wasm);
+        code
     }
 
     /// Compiles a pack's component, unless the cache has it.
-    pub async fn load(self: &Arc<Self>, wasm: &[u8], digest: Digest, limit: Duration) -> Result<Arc<Code>, String> {
-        let code = self.shared(digest, None);
+    pub async fn load(
+        self: &Arc<Self>,
+        wasm: &[u8],
+        digest: Digest,
+        limit: Duration,
+    ) -> Result<Arc<Code>, String> {
+        let code = self.shared(digest);
         code.program.get_or_try_init(|| code.build(wasm, limit)).await?;
         Ok(code)
     }
 
-    fn shared(self: &Arc<Self>, digest: Digest, embedded: Option<&'static [u8]>) -> Arc<Code> {
+    fn shared(self: &Arc<Self>, digest: Digest) -> Arc<Code> {
         let mut codes = self.codes.lock().unwrap();
         codes.get(&digest).and_then(|code| code.upgrade()).unwrap_or_else(|| {
             codes.retain(|_, code| code.strong_count() > 0);
-            let code = Arc::new(Code { digest, sandbox: self.clone(), embedded, program: OnceCell::new() });
+            let (embedded, program) = Default::default();
+            let code = Arc::new(Code { digest, sandbox: self.clone(), embedded, program });
             codes.insert(digest, Arc::downgrade(&code));
             code
         })
@@ -66,11 +75,14 @@ impl Code {
     }
 
     pub(super) async fn program(self: &Arc<Self>) -> Result<&Program, String> {
-        if let (None, Some(wasm)) = (self.program.get(), self.embedded) {
+        if let (None, Some(&wasm)) = (self.program.get(), self.embedded.get()) {
             let code = self.clone();
             // Spawned, so that a cancelled request does not throw the compiler's work away.
             let loading = workers::spawn(async move {
-                code.program.get_or_try_init(|| code.build(wasm, Limits::DEFAULT.compile_timeout)).await.map(drop)
+                code.program
+                    .get_or_try_init(|| code.build(wasm, Limits::DEFAULT.compile_timeout))
+                    .await
+                    .map(drop)
             });
             loading.await.map_err(|failure| failure.to_string())??;
         }
@@ -92,28 +104,26 @@ impl Code {
     async fn component(&self, runtime: &Runtime, wasm: &[u8], limit: Duration) -> Result<Component, String> {
         let cache = &self.sandbox.cache;
         let mut compiler_settings = DefaultHasher::new();
-        runtime.engine.precompile_compatibility_hash().hash(&mut compiler_settings);
+        (runtime.engine.precompile_compatibility_hash(), checkpoints::LONGEST_RUN)
+            .hash(&mut compiler_settings);
         let name = format!("{}-{:016x}.native", self.digest, compiler_settings.finish());
-        let cached = || {
-            let path = cache.verified(&name)?;
-            // SAFETY: the entry is our compiler's output for these bytes and settings, in a folder that
-            // only this user can write to. Its checksum holds, and entries are never changed in place.
-            unsafe { Component::deserialize_file(&runtime.engine, path) }.ok()
-        };
-        if let Some(component) = cached() {
-            return Ok(component);
+        if let Some(loaded) = from_cache(runtime, cache, &name) {
+            return loaded;
         }
         let _lock = wait_for_other_processes(cache.lock_file(&name), limit).await;
-        if let Some(component) = cached() {
-            return Ok(component);
+        if let Some(loaded) = from_cache(runtime, cache, &name) {
+            return loaded;
         }
+        let is_ours = self.embedded.get().is_some();
         let failure_name = format!("{name}-{}.failed", limit.as_millis());
-        if let Some(message) = cache.read(&failure_name) {
+        if let Some(message) = cache.read(&failure_name).filter(|_| !is_ours) {
             return Err(String::from_utf8_lossy(&message).into_owned());
         }
+        // Strangers' packs cannot keep the built-in components waiting for a compiler.
+        let _turn = if is_ours { None } else { self.sandbox.compilers.acquire().await.ok() };
         tracing::debug!(bytes = wasm.len(), "compiling a component");
         let native = compiler::compile(wasm, runtime.layout, limit).await.map_err(|failure| {
-            if failure.is_lasting && self.embedded.is_none() {
+            if failure.is_lasting && !is_ours {
                 cache.write(&failure_name, failure.message.as_bytes());
             }
             failure.message
@@ -121,12 +131,33 @@ impl Code {
         cache.prune();
         cache.write(&name, &native);
         // SAFETY: `native` has just come from our own compiler process.
-        let from_memory = || unsafe { Component::deserialize(&runtime.engine, &native) };
-        cached().map_or_else(from_memory, Ok).map_err(|error| {
-            let cause = format!("{error:#}");
-            format!("the component is beyond the sandbox's limits: {}", one_line(&shorten(&cause, 500)))
-        })
+        from_cache(runtime, cache, &name).unwrap_or_else(|| unsafe { from_memory(runtime, &native) })
     }
+}
+
+/// Absent unless the entry `name` is whole. If one that is does not load, compiling again would not help.
+fn from_cache(runtime: &Runtime, cache: &Cache, name: &str) -> Option<Result<Component, String>> {
+    let path = cache.verified(name)?;
+    // SAFETY: the entry is our compiler's output for these bytes and settings, in a folder that
+    // only this user can write to. Its checksum holds, and entries are never changed in place.
+    unsafe {
+        match Component::deserialize_file(&runtime.engine, path) {
+            Ok(component) => Some(Ok(component)),
+            // A file cannot be mapped as code where the cache is mounted `noexec`.
+            Err(_) => Some(from_memory(runtime, &cache.read(name)?)),
+        }
+    }
+}
+
+/// # Safety
+///
+/// `native` must be the unchanged output of [`compiler::compile`].
+unsafe fn from_memory(runtime: &Runtime, native: &[u8]) -> Result<Component, String> {
+    // SAFETY: as the caller promises.
+    unsafe { Component::deserialize(&runtime.engine, native) }.map_err(|error| {
+        let cause = format!("{error:#}");
+        format!("the component is beyond the sandbox's limits: {}", one_line(&shorten(&cause, 500)))
+    })
 }
 
 /// Holds `file` locked once no other process does, or gives up waiting after `limit`.

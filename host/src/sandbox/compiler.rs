@@ -4,10 +4,11 @@ use std::io::{Read, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::ValueEnum;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::Semaphore;
 
+use super::checkpoints;
 use super::engine::{self, Layout};
 use crate::platform;
 use crate::text::{one_line, shorten};
@@ -16,9 +17,12 @@ use crate::text::{one_line, shorten};
 pub const COMMAND: &str = "compile-component";
 
 const MEMORY_BYTES: u64 = 4 << 30;
-const MAX_NATIVE_BYTES: usize = 1 << 30;
 
-static RUNNING: Semaphore = Semaphore::const_new(4);
+/// The most native code that a component of `wasm` bytes may become.
+/// A few bytes of sparse data can become a gigabyte, which the server would have to hold.
+fn max_native_bytes(wasm: usize) -> usize {
+    wasm.saturating_mul(16).clamp(32 << 20, 1 << 30)
+}
 
 pub struct Failure {
     pub message: String,
@@ -28,14 +32,17 @@ pub struct Failure {
 
 /// Native code for the component `wasm`.
 pub(super) async fn compile(wasm: &[u8], layout: Layout, limit: Duration) -> Result<Vec<u8>, Failure> {
-    let _turn = RUNNING.acquire().await;
     let run = async {
         let layout = layout.to_possible_value().expect("no layout is skipped");
         let mut command = tokio::process::Command::new(platform::own_executable()?);
-        command.args([COMMAND, layout.get_name(), &limit.as_secs().to_string()]).kill_on_drop(true);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (bytes, seconds) = (wasm.len().to_string(), limit.as_secs().to_string());
+        command.args([COMMAND, layout.get_name(), &bytes, &seconds]).kill_on_drop(true);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        // Stays open while we wait: its end tells the child that this process has gone.
+        let mut input = child.stdin.take().expect("stdin is piped");
         // The child reads all its input before it writes. If it dies first, its status says why.
-        let _ = child.stdin.take().expect("stdin is piped").write_all(wasm).await;
+        let _ = input.write_all(wasm).await;
         child.wait_with_output().await
     };
     let (message, is_lasting) = match tokio::time::timeout(limit, run).await {
@@ -46,13 +53,21 @@ pub(super) async fn compile(wasm: &[u8], layout: Layout, limit: Duration) -> Res
             (format!("the component is not valid: {cause}"), true)
         }
         Ok(Ok(output)) => (
-            format!("the compiler stopped ({}); the component may need more than its 4 GiB of memory", output.status),
+            format!(
+                "the compiler stopped ({}); the component may need more than its 4 GiB of memory",
+                output.status
+            ),
             !platform::was_killed_from_outside(output.status) && layout == Layout::Guarded,
         ),
         Ok(Err(error)) => (format!("the compiler cannot be started: {error}"), false),
         Err(_) => {
             let limit = humantime::format_duration(limit);
-            (format!("compiling took more than {limit}; raise `limits.compile_timeout` if you trust the pack"), true)
+            (
+                format!(
+                    "compiling took more than {limit}; raise `limits.compile_timeout` if you trust the pack"
+                ),
+                true,
+            )
         }
     };
     Err(Failure { message, is_lasting })
@@ -61,21 +76,28 @@ pub(super) async fn compile(wasm: &[u8], layout: Layout, limit: Duration) -> Res
 #[derive(clap::Args)]
 pub struct Child {
     layout: Layout,
+    bytes: usize,
     seconds: u64,
 }
 
 impl Child {
     /// Reads a component from stdin and writes its native code to stdout.
     pub fn run(self) -> anyhow::Result<()> {
-        // The parent's limit comes first. This one ends a child whose parent was killed.
+        // The parent's limit comes first. This one ends a child whose parent was suspended.
         let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
         platform::restrain_this_process(MEMORY_BYTES, Duration::from_secs((self.seconds + 2) * cores));
-        let mut wasm = Vec::new();
-        std::io::stdin().read_to_end(&mut wasm)?;
+        let mut wasm = vec![0; self.bytes];
+        std::io::stdin().read_exact(&mut wasm)?;
+        std::thread::spawn(|| {
+            let _ = std::io::stdin().read(&mut [0]);
+            std::process::exit(2)
+        });
         let engine = wasmtime::Engine::new(&engine::config(self.layout));
-        let native = engine.and_then(|engine| engine.precompile_component(&wasm));
+        let native = engine.and_then(|engine| engine.precompile_component(&checkpoints::insert(&wasm)?));
         let native = native.map_err(|error| anyhow::anyhow!("{error:#}"))?;
-        anyhow::ensure!(native.len() <= MAX_NATIVE_BYTES, "it compiles to more than 1 GiB");
+        let limit = max_native_bytes(wasm.len());
+        let shown = ByteSize(limit as u64);
+        anyhow::ensure!(native.len() <= limit, "it compiles to more than {shown}, the limit for its size");
         let mut stdout = std::io::stdout();
         stdout.write_all(&native)?;
         Ok(stdout.flush()?)

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
-use super::SLOTS;
 use super::state::State;
 use super::ticker::Ticker;
+use super::{SLOTS, wasi};
 use crate::contract::World;
 
 pub const MEMORIES_PER_PACK: u32 = 2;
@@ -71,7 +71,9 @@ impl Runtime {
             let (engine, layout) = match pooled {
                 Ok(engine) => (engine, Layout::Guarded),
                 Err(error) => {
-                    tracing::debug!("no address space for an instance pool, so renders are slower: {error:#}");
+                    tracing::debug!(
+                        "no address space for an instance pool, so renders are slower: {error:#}"
+                    );
                     (Engine::new(&config(Layout::Compact))?, Layout::Compact)
                 }
             };
@@ -85,13 +87,14 @@ impl Runtime {
 
     /// Resolves a component's imports once, for all its calls.
     pub fn link(&self, component: &Component) -> wasmtime::Result<InstancePre<State>> {
-        let uses_wasi = component.component_type().imports(&self.engine).any(|(name, _)| name.starts_with("wasi:"));
+        let uses_wasi =
+            component.component_type().imports(&self.engine).any(|(name, _)| name.starts_with("wasi:"));
         if !uses_wasi {
             return self.contract.instantiate_pre(component);
         }
         let linker = self.with_wasi.get_or_init(|| {
             let mut linker = self.contract.clone();
-            wasmtime_wasi::p2::add_to_linker_async(&mut linker).expect("WASI shares no name with the contract");
+            wasi::add_to_linker(&mut linker).expect("WASI shares no name with the contract");
             linker
         });
         linker.instantiate_pre(component)

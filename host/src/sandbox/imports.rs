@@ -4,17 +4,18 @@ use wasmtime::component::Resource;
 
 use super::state::{Exceeded, State};
 use crate::arguments::Values;
-use crate::capabilities::{Capability, Deadline};
-use crate::capabilities::handle::{DatabaseHandle, EndpointHandle, FolderHandle, Handle, RepositoryHandle};
 use crate::capabilities::assets::Look;
 use crate::capabilities::files::Folder;
 use crate::capabilities::git::Repository;
+use crate::capabilities::handle::{DatabaseHandle, EndpointHandle, FolderHandle, Handle, RepositoryHandle};
 use crate::capabilities::http::Endpoint;
+use crate::capabilities::{Capability, Deadline};
 use crate::contract::{Argument, Error, Result, assets, client, database, files, git, http, log, settings};
 use crate::text;
 
 const MAX_NAME_BYTES: usize = 16 << 10;
 const MAX_OBSERVATIONS: usize = 10_000;
+const MAX_OBSERVED_BYTES: usize = 2 << 20;
 const MAX_HTTP_REQUESTS: u32 = 200;
 
 /// The outer error stops the guest; the inner one is the guest's to handle.
@@ -22,7 +23,9 @@ type Answer<T> = wasmtime::Result<Result<T>>;
 
 fn bounded(name: &str) -> wasmtime::Result<()> {
     if name.len() > MAX_NAME_BYTES {
-        return Err(Exceeded("it passed the host a path or name that is over the limit of 16 KiB".into()).into());
+        return Err(
+            Exceeded("it passed the host a path or name that is over the limit of 16 KiB".into()).into()
+        );
     }
     Ok(())
 }
@@ -30,16 +33,34 @@ fn bounded(name: &str) -> wasmtime::Result<()> {
 impl State {
     fn look(&mut self, look: impl FnOnce(String) -> Look, path: &str) -> wasmtime::Result<()> {
         bounded(path)?;
-        if self.observes_assets {
-            self.trace.observed.note(look(path.into()), &self.assets);
+        if !self.observes_assets {
+            return Ok(());
         }
-        if self.trace.observed.count() > MAX_OBSERVATIONS {
-            return Err(Exceeded(format!("it looked at more than {MAX_OBSERVATIONS} files to describe itself")).into());
+        let observed = &mut self.trace.observed;
+        let before = observed.count();
+        observed.note(look(path.into()), &self.assets);
+        self.observed_bytes += (observed.count() - before) * path.len();
+        if observed.count() > MAX_OBSERVATIONS || self.observed_bytes > MAX_OBSERVED_BYTES {
+            let message = format!("it looked at more than {MAX_OBSERVATIONS} files, or 2 MiB of paths");
+            return Err(Exceeded(message).into());
         }
         Ok(())
     }
 
-    fn hand_out<T: Send + 'static>(&mut self, capability: Capability, label: String, granted: Result<T>) -> Answer<Resource<Handle<T>>> {
+    /// The host copies an asset before the guest has to make room for it, so its size is checked first.
+    fn asset(&mut self, path: &str) -> Answer<&[u8]> {
+        self.look(Look::Read, path)?;
+        let bytes = self.assets.read(path).map(|bytes| &bytes[..]);
+        self.check_memory(bytes.as_ref().map_or(0, |bytes| bytes.len() as u64))?;
+        Ok(bytes)
+    }
+
+    fn hand_out<T: Send + 'static>(
+        &mut self,
+        capability: Capability,
+        label: String,
+        granted: Result<T>,
+    ) -> Answer<Resource<Handle<T>>> {
         match granted {
             Ok(granted) => Ok(Ok(self.handles.push(Handle { label, granted })?)),
             Err(error) => {
@@ -88,13 +109,11 @@ impl crate::contract::Host for State {}
 
 impl assets::Host for State {
     fn read(&mut self, path: String) -> Answer<Vec<u8>> {
-        self.look(Look::Read, &path)?;
-        Ok(self.assets.read(&path).map(|bytes| bytes.to_vec()))
+        Ok(self.asset(&path)?.map(<[u8]>::to_vec))
     }
 
     fn read_text(&mut self, path: String) -> Answer<String> {
-        self.look(Look::Read, &path)?;
-        Ok(self.assets.read(&path).and_then(|bytes| text::decode(&path, bytes)).map(String::from))
+        Ok(self.asset(&path)?.and_then(|bytes| text::decode(&path, bytes)).map(String::from))
     }
 
     fn paths(&mut self, prefix: String) -> wasmtime::Result<Vec<String>> {
@@ -105,14 +124,14 @@ impl assets::Host for State {
 
 impl settings::Host for State {
     fn get(&mut self, key: String) -> wasmtime::Result<Option<String>> {
+        bounded(&key)?;
         Ok(self.tenant.settings.get(&key).cloned())
     }
 }
 
 impl log::Host for State {
     fn write(&mut self, level: log::Level, message: String) -> wasmtime::Result<()> {
-        self.log(level, &message);
-        Ok(())
+        self.log.write(&self.tenant, level, &message)
     }
 }
 
@@ -174,12 +193,29 @@ impl files::HostFolder for State {
         self.blocking(Capability::Files, folder, path, Folder::children).await
     }
 
-    async fn walk(&mut self, folder: Resource<FolderHandle>, path: String, depth: u32, limit: u32) -> Answer<files::Listing> {
-        self.blocking(Capability::Files, folder, path, move |it, path, time| it.walk(path, depth, limit, time)).await
+    async fn walk(
+        &mut self,
+        folder: Resource<FolderHandle>,
+        path: String,
+        depth: u32,
+        limit: u32,
+    ) -> Answer<files::Listing> {
+        self.blocking(Capability::Files, folder, path, move |it, path, time| {
+            it.walk(path, depth, limit, time)
+        })
+        .await
     }
 
-    async fn glob(&mut self, folder: Resource<FolderHandle>, pattern: String, limit: u32) -> Answer<files::Listing> {
-        self.blocking(Capability::Files, folder, pattern, move |it, pattern, time| it.glob(pattern, limit, time)).await
+    async fn glob(
+        &mut self,
+        folder: Resource<FolderHandle>,
+        pattern: String,
+        limit: u32,
+    ) -> Answer<files::Listing> {
+        self.blocking(Capability::Files, folder, pattern, move |it, pattern, time| {
+            it.glob(pattern, limit, time)
+        })
+        .await
     }
 
     async fn drop(&mut self, folder: Resource<FolderHandle>) -> wasmtime::Result<()> {
@@ -202,30 +238,70 @@ impl database::HostConnection for State {
     }
 
     async fn tables(&mut self, db: Resource<DatabaseHandle>) -> Answer<Vec<database::Table>> {
-        self.using(Capability::Database, db, String::new(), |db, _, time| async move { db.tables(&time).await }).await
+        self.using(
+            Capability::Database,
+            db,
+            String::new(),
+            |db, _, time| async move { db.tables(&time).await },
+        )
+        .await
     }
 
-    async fn columns(&mut self, db: Resource<DatabaseHandle>, table: String) -> Answer<Vec<database::Column>> {
-        self.using(Capability::Database, db, table, |db, table, time| async move { db.columns(table, &time).await }).await
+    async fn columns(
+        &mut self,
+        db: Resource<DatabaseHandle>,
+        table: String,
+    ) -> Answer<Vec<database::Column>> {
+        self.using(Capability::Database, db, table, |db, table, time| async move {
+            db.columns(table, &time).await
+        })
+        .await
     }
 
     async fn count(&mut self, db: Resource<DatabaseHandle>, table: String) -> Answer<database::RowCount> {
-        self.using(Capability::Database, db, table, |db, table, time| async move { db.count(table, &time).await }).await
+        self.using(
+            Capability::Database,
+            db,
+            table,
+            |db, table, time| async move { db.count(table, &time).await },
+        )
+        .await
     }
 
-    async fn sample(&mut self, db: Resource<DatabaseHandle>, table: String, limit: u32) -> Answer<database::Rows> {
-        self.using(Capability::Database, db, table, |db, table, time| async move { db.sample(table, limit, &time).await })
-            .await
+    async fn sample(
+        &mut self,
+        db: Resource<DatabaseHandle>,
+        table: String,
+        limit: u32,
+    ) -> Answer<database::Rows> {
+        self.using(Capability::Database, db, table, |db, table, time| async move {
+            db.sample(table, limit, &time).await
+        })
+        .await
     }
 
-    async fn query(&mut self, db: Resource<DatabaseHandle>, name: String, values: Parameters) -> Answer<database::Rows> {
-        self.using(Capability::Database, db, name, |db, name, time| async move { db.query(name, values, &time).await })
-            .await
+    async fn query(
+        &mut self,
+        db: Resource<DatabaseHandle>,
+        name: String,
+        values: Parameters,
+    ) -> Answer<database::Rows> {
+        self.using(Capability::Database, db, name, |db, name, time| async move {
+            db.query(name, values, &time).await
+        })
+        .await
     }
 
-    async fn select(&mut self, db: Resource<DatabaseHandle>, sql: String, values: Parameters) -> Answer<database::Rows> {
-        self.using(Capability::Database, db, "(sql)".into(), |db, _, time| async move { db.select(sql, values, &time).await })
-            .await
+    async fn select(
+        &mut self,
+        db: Resource<DatabaseHandle>,
+        sql: String,
+        values: Parameters,
+    ) -> Answer<database::Rows> {
+        self.using(Capability::Database, db, "(sql)".into(), |db, _, time| async move {
+            db.select(sql, values, &time).await
+        })
+        .await
     }
 
     async fn drop(&mut self, db: Resource<DatabaseHandle>) -> wasmtime::Result<()> {
@@ -257,7 +333,8 @@ impl git::HostRepository for State {
     }
 
     async fn default_branch(&mut self, repo: Resource<RepositoryHandle>) -> Answer<Option<String>> {
-        self.blocking(Capability::Git, repo, "branches".into(), |repo, _, time| repo.default_branch(time)).await
+        self.blocking(Capability::Git, repo, "branches".into(), |repo, _, time| repo.default_branch(time))
+            .await
     }
 
     async fn log(
@@ -267,7 +344,9 @@ impl git::HostRepository for State {
         excluding: Option<String>,
         limit: u32,
     ) -> Answer<git::History> {
-        let log = move |repo: &Repository, _: &str, time: &_| repo.log(&revision, excluding.as_deref(), limit, time);
+        let log = move |repo: &Repository, _: &str, time: &_| {
+            repo.log(&revision, excluding.as_deref(), limit, time)
+        };
         self.blocking(Capability::Git, repo, "log".into(), log).await
     }
 
@@ -275,8 +354,14 @@ impl git::HostRepository for State {
         self.blocking(Capability::Git, repo, "diff".into(), |repo, _, time| repo.diff(what, time)).await
     }
 
-    async fn read(&mut self, repo: Resource<RepositoryHandle>, revision: String, path: String) -> Answer<Vec<u8>> {
-        self.blocking(Capability::Git, repo, path, move |repo, path, time| repo.read(&revision, path, time)).await
+    async fn read(
+        &mut self,
+        repo: Resource<RepositoryHandle>,
+        revision: String,
+        path: String,
+    ) -> Answer<Vec<u8>> {
+        self.blocking(Capability::Git, repo, path, move |repo, path, time| repo.read(&revision, path, time))
+            .await
     }
 
     async fn drop(&mut self, repo: Resource<RepositoryHandle>) -> wasmtime::Result<()> {
@@ -306,9 +391,12 @@ impl http::HostEndpoint for State {
     ) -> Answer<http::Response> {
         self.http_requests = self.http_requests.saturating_add(1);
         if self.http_requests > MAX_HTTP_REQUESTS {
-            return Ok(Err(Error::failed(format!("one render may make {MAX_HTTP_REQUESTS} HTTP requests at most"))));
+            return Ok(Err(Error::failed(format!(
+                "one render may make {MAX_HTTP_REQUESTS} HTTP requests at most"
+            ))));
         }
-        let get = |endpoint: Endpoint, path, time| async move { endpoint.get(path, query, accept, &time).await };
+        let get =
+            |endpoint: Endpoint, path, time| async move { endpoint.get(path, query, accept, &time).await };
         self.using(Capability::Http, endpoint, path, get).await
     }
 

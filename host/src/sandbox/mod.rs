@@ -2,10 +2,12 @@
 
 mod cache;
 mod call;
+mod checkpoints;
 mod code;
 pub mod compiler;
 mod engine;
 mod imports;
+mod log;
 mod state;
 mod ticker;
 mod trace;
@@ -29,19 +31,22 @@ use crate::digest::Digest;
 const SLOTS: u32 = 64;
 /// How many of those one pack may hold, so that it cannot starve the others.
 const SLOTS_PER_PACK: usize = 16;
+/// Compiler processes that may run at once, besides those for the built-in components.
+const COMPILERS: usize = 4;
 
 pub struct Sandbox {
     pub cache: Cache,
     /// Built at first use: listing prompts from the cache needs none of it.
     runtime: OnceLock<Result<engine::Runtime, String>>,
     slots: Semaphore,
+    compilers: Semaphore,
     codes: Mutex<HashMap<Digest, Weak<Code>>>,
 }
 
 impl Sandbox {
     pub fn new(cache: Cache) -> Arc<Self> {
-        let slots = Semaphore::new(SLOTS as usize);
-        Arc::new(Self { cache, runtime: OnceLock::new(), slots, codes: Mutex::default() })
+        let (slots, compilers) = (Semaphore::new(SLOTS as usize), Semaphore::new(COMPILERS));
+        Arc::new(Self { cache, runtime: OnceLock::new(), slots, compilers, codes: Mutex::default() })
     }
 
     fn runtime(&self) -> Result<&engine::Runtime, String> {

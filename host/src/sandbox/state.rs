@@ -10,17 +10,14 @@ use wasmtime_wasi::{WasiCtxView, WasiView};
 
 use super::Tenant;
 use super::engine::{CORE_INSTANCES_PER_PACK, MEMORIES_PER_PACK, TABLE_ELEMENTS, TABLES_PER_PACK};
+use super::log::Log;
 use super::trace::Trace;
 use super::wasi::Wasi;
 use crate::capabilities::Deadline;
 use crate::capabilities::assets::Assets;
 use crate::capabilities::client::{Caller, Conversation};
-use crate::contract::log::Level;
-use crate::text::{one_line, shorten};
 
 pub const MAX_HANDLES: usize = 256;
-const MAX_LOG_LINES: u32 = 50;
-const MAX_LOG_LINE_BYTES: usize = 1 << 10;
 
 pub struct State {
     pub tenant: Arc<Tenant>,
@@ -32,9 +29,9 @@ pub struct State {
     /// Whether the result will be cached by the assets that the call looks at.
     pub observes_assets: bool,
     pub http_requests: u32,
-    /// The last error that the guest logged, which for a panic is its message.
-    last_error: Option<String>,
-    log_lines: u32,
+    /// The length of all the paths in `trace.observed`.
+    pub observed_bytes: usize,
+    pub log: Log,
     memory_bytes: u64,
     /// Made at first use: most guests never call WASI.
     wasi: Option<Box<Wasi>>,
@@ -65,41 +62,29 @@ impl State {
             trace: Trace::default(),
             observes_assets,
             http_requests: 0,
-            last_error: None,
-            log_lines: 0,
+            observed_bytes: 0,
+            log: Log::default(),
             memory_bytes: 0,
             wasi: None,
         }
     }
 
-    pub fn log(&mut self, level: Level, message: &str) {
-        let (pack, message) = (&self.tenant.name, shorten(message, MAX_LOG_LINE_BYTES));
-        self.log_lines = self.log_lines.saturating_add(1);
-        if self.log_lines > MAX_LOG_LINES {
-            if self.log_lines == MAX_LOG_LINES + 1 {
-                tracing::warn!(pack, "the pack logged more than {MAX_LOG_LINES} lines; the rest are dropped");
-            }
-            return;
-        }
-        let text = &*message;
-        match level {
-            Level::Debug => tracing::debug!(pack, text, "pack log"),
-            Level::Info => tracing::info!(pack, text, "pack log"),
-            Level::Warn => tracing::warn!(pack, text, "pack log"),
-            Level::Error => {
-                tracing::error!(pack, text, "pack log");
-                self.last_error = Some(message.into_owned());
-            }
-        }
-    }
-
     /// Logs what the guest printed, and returns its last words, which may explain a crash.
     pub fn drain_output(&mut self) -> Option<String> {
-        let printed = self.wasi.as_ref().map(|wasi| wasi.printed()).unwrap_or_default();
-        printed.lines().for_each(|line| self.log(Level::Info, line));
-        let last_printed = || printed.lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned);
-        let words = self.last_error.take().or_else(last_printed)?;
-        Some(one_line(&shorten(&words.replace('\n', " "), 300)).into_owned())
+        let printed = self.wasi.as_ref().map(|wasi| wasi.printed(&self.tenant.name)).unwrap_or_default();
+        self.log.finish(&self.tenant.name, &printed)
+    }
+
+    /// Stops a guest that is about to have `bytes` of memory, if that is too much.
+    pub fn check_memory(&self, bytes: u64) -> wasmtime::Result<()> {
+        if bytes > self.tenant.limits.memory {
+            let limit = ByteSize(self.tenant.limits.memory);
+            let message = format!(
+                "it needs more than its memory limit of {limit}; raise `limits.memory` to allow that"
+            );
+            return Err(Exceeded(message).into());
+        }
+        Ok(())
     }
 }
 
@@ -111,19 +96,32 @@ impl Drop for State {
 }
 
 impl ResourceLimiter for State {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        self.memory_bytes += desired.saturating_sub(current) as u64;
-        if self.memory_bytes > self.tenant.limits.memory {
-            let limit = ByteSize(self.tenant.limits.memory);
-            let message = format!("it needs more than its memory limit of {limit}; raise `limits.memory` to allow that");
-            return Err(Exceeded(message).into());
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        let total = self.memory_bytes.saturating_add(desired.saturating_sub(current) as u64);
+        self.check_memory(total)?;
+        // Past the memory's own maximum, growth fails in the ordinary way and takes nothing.
+        if maximum.is_some_and(|maximum| desired > maximum) {
+            return Ok(false);
         }
+        self.memory_bytes = total;
         Ok(true)
+    }
+
+    /// Left to itself, a guest would abort here, and its author would get the blame.
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(Exceeded(format!("it asked for more memory than the system can give it ({error:#})")).into())
     }
 
     fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
         if desired > TABLE_ELEMENTS {
-            return Err(Exceeded(format!("it grew a table past the limit of {TABLE_ELEMENTS} elements")).into());
+            return Err(
+                Exceeded(format!("it grew a table past the limit of {TABLE_ELEMENTS} elements")).into()
+            );
         }
         Ok(true)
     }
@@ -143,7 +141,7 @@ impl ResourceLimiter for State {
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let wasi = self.wasi.get_or_insert_with(|| Box::new(Wasi::empty()));
+        let wasi = self.wasi.get_or_insert_with(|| Box::new(Wasi::empty(self.tenant.limits.output)));
         WasiCtxView { ctx: &mut wasi.context, table: &mut self.handles }
     }
 }

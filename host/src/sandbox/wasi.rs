@@ -7,12 +7,31 @@ use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use tokio::io::AsyncWrite;
-use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
-use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
+use wasmtime::component::{HasSelf, Linker, Resource};
 use wasmtime_wasi::WasiCtx;
+use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
+use wasmtime_wasi::p2::bindings::sockets::instance_network;
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
+
+use super::log::check_volume;
+use super::state::{Exceeded, State};
 
 const MAX_PRINTED_BYTES: usize = 16 << 10;
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
+
+pub fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    wasmtime_wasi::p2::add_to_linker_async(linker)?;
+    instance_network::add_to_linker::<State, HasSelf<State>>(linker.allow_shadowing(true), |state| state)
+}
+
+/// With this handle a guest could do one thing: have names of any length copied and refused,
+/// many times between two looks at the clock.
+impl instance_network::Host for State {
+    fn instance_network(&mut self) -> wasmtime::Result<Resource<instance_network::Network>> {
+        Err(Exceeded("it asked for the network, which no pack has; it must use an `http` grant".into())
+            .into())
+    }
+}
 
 pub struct Wasi {
     pub context: WasiCtx,
@@ -21,8 +40,8 @@ pub struct Wasi {
 
 impl Wasi {
     /// No folder, variable, argument, socket or stdin. Clocks and randomness work.
-    pub fn empty() -> Self {
-        let printed = Printed::default();
+    pub fn empty(output_limit: u64) -> Self {
+        let printed = Printed { written: Arc::default(), limit: output_limit };
         let mut builder = WasiCtx::builder();
         builder.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
         builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
@@ -30,20 +49,35 @@ impl Wasi {
     }
 
     /// The start of what the guest wrote to stdout and stderr.
-    pub fn printed(&self) -> String {
-        String::from_utf8_lossy(&self.printed.0.lock().unwrap()).into_owned()
+    pub fn printed(&self, pack: &str) -> String {
+        let written = self.printed.written.lock().unwrap();
+        if written.bytes > MAX_PRINTED_BYTES as u64 {
+            tracing::warn!(pack, "the pack printed more than 16 KiB; the rest is dropped");
+        }
+        String::from_utf8_lossy(&written.start).into_owned()
     }
 }
 
-/// Accepts everything, since a failed write would crash most guests, and keeps only the start.
-#[derive(Clone, Default)]
-struct Printed(Arc<Mutex<Vec<u8>>>);
+/// Accepts far more than it keeps, since a failed write would crash most guests.
+#[derive(Clone)]
+struct Printed {
+    written: Arc<Mutex<Written>>,
+    limit: u64,
+}
+
+#[derive(Default)]
+struct Written {
+    start: Vec<u8>,
+    bytes: u64,
+}
 
 impl Printed {
-    fn keep(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock().unwrap();
-        let room = MAX_PRINTED_BYTES - kept.len();
-        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
+    fn keep(&self, bytes: &[u8]) -> wasmtime::Result<()> {
+        let mut written = self.written.lock().unwrap();
+        let room = MAX_PRINTED_BYTES - written.start.len();
+        written.start.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        written.bytes += bytes.len() as u64;
+        check_volume(written.bytes, self.limit)
     }
 }
 
@@ -65,8 +99,7 @@ impl StdoutStream for Printed {
 
 impl OutputStream for Printed {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.keep(&bytes);
-        Ok(())
+        self.keep(&bytes).map_err(StreamError::Trap)
     }
 
     fn flush(&mut self) -> StreamResult<()> {
@@ -85,8 +118,7 @@ impl Pollable for Printed {
 
 impl AsyncWrite for Printed {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.keep(bytes);
-        Poll::Ready(Ok(bytes.len()))
+        Poll::Ready(self.keep(bytes).map(|()| bytes.len()).map_err(io::Error::other))
     }
 
     fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
