@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::mem::forget;
 
-use prompthost_sdk::wit::{files, log, settings};
+use prompthost_sdk::wit::{assets, files, log, settings};
 use prompthost_sdk::{Error, Result};
 use wasip2::clocks::monotonic_clock::subscribe_duration;
 
@@ -64,6 +64,26 @@ pub fn big_call() {
     settings::get(&big_text());
 }
 
+/// 4 GiB of text for the host to copy, which takes the guest 1 MiB.
+pub fn aliased_texts() -> impl Iterator<Item = String> {
+    let text = "x".repeat(1 << 20).into_boxed_str();
+    let (length, start) = (text.len(), Box::into_raw(text).cast());
+    // SAFETY: none is written to, and the host ends this instance before any is freed.
+    (0..4096).map(move |_| unsafe { String::from_raw_parts(start, length, length) })
+}
+
+pub fn long_key() {
+    settings::get(&"x".repeat(1 << 20));
+}
+
+/// While a pack describes itself, the host remembers each path that it asks for.
+pub fn looks(padding: usize) {
+    let padding = "x".repeat(padding);
+    for number in 0..MANY {
+        assets::paths(&format!("{padding}{number}"));
+    }
+}
+
 pub fn big_random() {
     wasip2::random::random::get_random_bytes(4 << 30);
 }
@@ -75,9 +95,16 @@ pub fn logs() {
     }
 }
 
-pub fn stdout() -> Result<()> {
+pub fn endless_logs() -> ! {
+    let line = "x".repeat(1 << 20);
+    loop {
+        log::write(log::Level::Debug, &line);
+    }
+}
+
+pub fn stdout(lines: u32) -> Result<()> {
     let (stream, line) = (wasip2::cli::stdout::get_stdout(), ESCAPES.repeat(100) + "\n");
-    for _ in 0..2_000 {
+    for _ in 0..lines {
         stream.blocking_write_and_flush(line.as_bytes()).map_err(|_| Error::failed("stdout is closed"))?;
     }
     Ok(())

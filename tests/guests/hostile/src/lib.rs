@@ -4,6 +4,7 @@ mod exhaust;
 mod manifest;
 mod snoop;
 
+use prompthost_sdk::wit::log;
 use prompthost_sdk::wit::types::{Manifest, Rendering};
 use prompthost_sdk::{Arguments, Error, Guest, IntoRendering, Reply, Result, ask, export};
 
@@ -30,6 +31,7 @@ impl Guest for Hostile {
             "link" => reply.link(argument("path")),
             "attach" => reply.attach(argument("name"), "ATTACHED"),
             "big-output" => reply.user(exhaust::big_text()),
+            "aliased-output" => exhaust::aliased_texts().fold(reply, Reply::user),
             "many-messages" => (0..exhaust::MANY).fold(reply, |reply, _| reply.user("x")),
             "remember" => reply.user(snoop::remember(argument("secret"))),
             "scavenge" => reply.user(snoop::scavenge()),
@@ -67,7 +69,17 @@ fn misbehave(prompt: &str) -> Result<()> {
         "big-call" => exhaust::big_call(),
         "big-random" => exhaust::big_random(),
         "logs" => exhaust::logs(),
-        "stdout" => exhaust::stdout()?,
+        "long-key" => exhaust::long_key(),
+        "endless-logs" => exhaust::endless_logs(),
+        "stdout" => exhaust::stdout(2_000)?,
+        "endless-stdout" => exhaust::stdout(u32::MAX)?,
+        "network" => drop(wasip2::sockets::instance_network::instance_network()),
+        "big-error" => return Err(Error::failed(ESCAPES.repeat(100_000))),
+        "last-words" => {
+            exhaust::logs();
+            log::write(log::Level::Error, &format!("farewell {ESCAPES}"));
+            std::process::abort()
+        }
         "trap" => std::process::abort(),
         "questions" => {
             for round in 0..u64::MAX {

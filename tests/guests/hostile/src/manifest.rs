@@ -7,7 +7,8 @@ use prompthost_sdk::wit::{files, settings};
 use crate::{ESCAPES, exhaust};
 
 const WITHOUT_ARGUMENTS: &str = "ok spin sleep memory stack handles wasi-handles host-calls big-call \
-    big-random big-output many-messages logs stdout trap empty wasi questions";
+    big-random big-output many-messages logs stdout trap empty wasi questions aliased-output long-key \
+    endless-logs endless-stdout network big-error last-words";
 
 pub fn describe() -> Manifest {
     let mut prompts = prompts();
@@ -15,6 +16,12 @@ pub fn describe() -> Manifest {
         Some("spin") => exhaust::spin(),
         Some("trap") => std::process::abort(),
         Some("memory") => exhaust::memory(),
+        Some("many-looks") => exhaust::looks(0),
+        Some("long-looks") => exhaust::looks(16_000),
+        Some("escapes") => {
+            prompts.push(prompt(ESCAPES, None));
+            prompts.push(prompt("odd-argument", Some(field::<String>(ESCAPES))));
+        }
         Some("flood") => {
             prompts = (0..exhaust::MANY).map(|number| prompt(&format!("p{number}"), None)).collect()
         }
