@@ -519,3 +519,14 @@ fn a_packed_folder_behaves_as_the_folder_did() {
     assert_eq!(folder, packed);
     assert_eq!(folder[0].1[0]["text"], "Fix b in @a.rs, [command not run: git status]");
 }
+
+#[test]
+fn front_matter_pasted_with_no_break_spaces_reads_as_a_clean_one() {
+    let scratch = Scratch::new();
+    let pasted = |text: &str| text.replace(' ', "\u{a0}");
+    scratch.plugin("a.md", pasted("---\nargument-hint: [env]\n---\n") + "Deploy $1");
+    scratch.plugin("b.prompt", pasted("---\ninput:\n  default:\n    env: prod\n---\n") + "Deploy {{env}}");
+    let mut client = scratch.serve(&[]);
+    assert_eq!(client.text("a", json!({"arguments": "prod"})), "Deploy prod");
+    assert_eq!(client.text("b", json!({})), "Deploy prod");
+}

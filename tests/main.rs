@@ -2,26 +2,26 @@
 
 mod support;
 
+mod asking;
+mod built;
+mod commands;
 mod corpus;
 mod dotprompt_spec;
 mod faults;
 mod files;
+mod fitting;
 mod formats;
 mod git;
+mod grants;
 mod http;
 mod library;
 mod manual;
-mod postgres;
-mod sqlite;
-mod templates;
-mod asking;
-mod built;
-mod commands;
-mod fitting;
-mod grants;
 mod names;
+mod postgres;
 mod reload;
 mod remote;
 mod sandbox;
 mod server;
 mod shipping;
+mod sqlite;
+mod templates;

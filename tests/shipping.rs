@@ -401,7 +401,7 @@ fn a_full_disk_changes_nothing() {
     release(&scratch, "second", None);
     let before = state(&scratch);
     for (blocks, line, file) in [(64, "update", "team.wasm"), (0, "grant team git", "prompthost.toml")] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$PROMPTHOST\" {line}");
+        let script = format!("ulimit -f {blocks}; exec \"$PROMPTHOST\" {line}");
         let output = Run::of(&mut wrapped(&scratch, "sh", &["-c", &script])).failure();
         output.has("cannot write").has(&format!("{file}: File too large"));
         assert_eq!(state(&scratch), before);

@@ -369,3 +369,18 @@ fn only_granted_tables_are_offered_as_completions() {
     std::fs::remove_file(scratch.path(FILE)).unwrap();
     assert!(server.complete("db", "target", "").is_empty());
 }
+
+#[test]
+fn a_granted_database_cannot_be_read_as_a_file() {
+    let grants = "url = 'sqlite:$ROOT/project/app.db'\ntables = ['users']\n[packs.fixtures.files.project]";
+    let scratch = Scratch::with_pack("fixtures", &config("1h", grants));
+    let database = Connection::open(scratch.path("project/app.db")).unwrap();
+    database.execute_batch(&format!("pragma journal_mode = wal; {SHOP}")).unwrap();
+    scratch.write("project/other.db", "other");
+    let mut client = scratch.serve(&[]);
+    client.db("sample", "users").has("Ada");
+    client.text("files", json!({"operation": "read", "path": "other.db"})).has("other");
+    for path in ["app.db", "app.db-wal"] {
+        assert_eq!(error_of(&client.get("files", json!({"operation": "read", "path": path}))).0, -32603);
+    }
+}

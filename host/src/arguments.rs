@@ -34,7 +34,11 @@ pub fn check_names(declared: &[Argument], given: &Values) -> Result<()> {
     let Some((key, _)) = unknown else { return Ok(()) };
     let mut cure = did_you_mean(key, names());
     if cure.is_empty() {
-        cure = if declared.is_empty() { "; it takes none".into() } else { format!("; it takes {}", listed(names())) };
+        cure = if declared.is_empty() {
+            "; it takes none".into()
+        } else {
+            format!("; it takes {}", listed(names()))
+        };
     }
     Err(Error::invalid(format!("unknown argument {}{cure}", quote(key))))
 }
@@ -66,7 +70,11 @@ pub fn check(declared: &[Argument], mut given: Values) -> Result<Values> {
 /// One value in the form that the contract promises for its kind.
 pub fn canonical(argument: &Argument, value: String) -> Result<String> {
     let refuse = |expected: &str| {
-        Error::invalid(format!("argument {} must be {expected}, not {}", quote(&argument.name), quote(&value)))
+        Error::invalid(format!(
+            "argument {} must be {expected}, not {}",
+            quote(&argument.name),
+            quote(&value)
+        ))
     };
     let trimmed = value.trim();
     match argument.kind {
@@ -83,14 +91,17 @@ pub fn canonical(argument: &Argument, value: String) -> Result<String> {
             "false" | "no" | "off" | "0" => Ok("false".into()),
             _ => Err("true or false"),
         },
-        ArgumentKind::Json => serde_json::from_str::<Value>(trimmed).map(|_| trimmed.into()).map_err(|_| "JSON"),
+        ArgumentKind::Json => {
+            serde_json::from_str::<Value>(trimmed).map(|_| trimmed.into()).map_err(|_| "JSON")
+        }
     }
     .map_err(refuse)
 }
 
 fn choice<'a>(argument: &'a Argument, typed: &str) -> Result<&'a str> {
     let choices = || argument.choices.iter().map(String::as_str);
-    let found = choices().find(|it| *it == typed).or_else(|| choices().find(|it| it.eq_ignore_ascii_case(typed)));
+    let found =
+        choices().find(|it| *it == typed).or_else(|| choices().find(|it| it.eq_ignore_ascii_case(typed)));
     found.ok_or_else(|| {
         let (name, all, hint) = (quote(&argument.name), listed(choices()), did_you_mean(typed, choices()));
         Error::invalid(format!("argument {name} must be one of {all}, not {}{hint}", quote(typed)))

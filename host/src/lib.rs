@@ -12,6 +12,7 @@ pub mod cli;
 mod capabilities;
 mod catalog;
 mod config;
+mod distribution;
 mod package;
 mod render;
 mod sandbox;

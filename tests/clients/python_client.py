@@ -62,10 +62,12 @@ async def use_fixtures(client: Client) -> None:
     assert "hello" in await names(client)
     assert_equal(await text_of(client, "hello"), "Hello, world!")
     kinds = {message.content.type for message in (await client.get_prompt("every-kind")).messages}
-    assert_equal(kinds, {"text", "image", "audio", "resource", "resource_link"})
-    assert_equal(await text_of(client, "ask-name"), "You are NAME")
+    assert_equal(kinds, {"text", "image", "audio", "resource"})
+    assert_equal(await text_of(client, "ask-name"), "Hello, NAME")
     assert "TEXT" in await text_of(client, "echo")
-    assert_equal(await text_of(client, "ask-model", question="six times seven"), "Model said: 42")
+    assert_equal(
+        await text_of(client, "ask-model", question="six times seven"), "The model said: 42"
+    )
 
 
 async def main(job: dict[str, Any]) -> None:

@@ -41,7 +41,9 @@ export class Scratch {
     const project = join(root, "project");
     const config = join(root, "prompthost.toml");
     this.plugins = join(root, "plugins");
-    mkdirSync(this.plugins);
+    mkdirSync(join(this.plugins, "guide"), { recursive: true });
+    writeFileSync(join(this.plugins, "guide/SKILL.md"), "Follow the steps.");
+    writeFileSync(join(this.plugins, "guide/steps.md"), "STEPS");
     mkdirSync(project);
     writeFileSync(join(project, "a.py"), `${SOURCE}\n`);
     writeFileSync(config, "[packs.fixtures.client]\nsampling = true\n");

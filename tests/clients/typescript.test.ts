@@ -88,6 +88,9 @@ async function useBuiltIns(client: Client): Promise<void> {
     argument: { name: "focus", value: "sec" },
   });
   assert.deepEqual(completion.values, ["security"]);
+  const link = (await client.getPrompt({ name: "guide" })).messages.at(-1)?.content;
+  assert.ok(link?.type === "resource_link");
+  assert.match(JSON.stringify(await client.readResource({ uri: link.uri })), /STEPS/);
 }
 
 async function useFixtures(client: Client): Promise<void> {
@@ -96,11 +99,11 @@ async function useFixtures(client: Client): Promise<void> {
   const { messages } = await client.getPrompt({ name: "every-kind" });
   assert.deepEqual(
     new Set(messages.map(({ content }) => content.type)),
-    new Set(["text", "image", "audio", "resource", "resource_link"]),
+    new Set(["text", "image", "audio", "resource"]),
   );
-  assert.equal(await textOf(client, "ask-name"), "You are NAME");
+  assert.equal(await textOf(client, "ask-name"), "Hello, NAME");
   assert.match(await textOf(client, "echo"), /TEXT/);
-  assert.equal(await textOf(client, "ask-model", { question: "six times seven" }), "Model said: 42");
+  assert.equal(await textOf(client, "ask-model", { question: "six times seven" }), "The model said: 42");
 }
 
 const clients = {

@@ -46,7 +46,9 @@ impl Client {
         let mut child = command.spawn().unwrap();
         let (sender, lines) = channel();
         let output = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         let log = Arc::<Mutex<String>>::default();
         let (errors, kept) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
         std::thread::spawn(move || {
@@ -70,7 +72,8 @@ impl Client {
                 "io.modelcontextprotocol/clientCapabilities": capabilities,
             }));
         } else {
-            let hello = json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": info});
+            let hello =
+                json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": info});
             assert_eq!(self.result("initialize", hello)["protocolVersion"], revision);
             self.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         }
@@ -105,7 +108,8 @@ impl Client {
             let Ok(line) = self.lines.recv_timeout(PATIENCE) else {
                 panic!("no answer; got {:?}; log:\n{}", self.unclaimed, self.log());
             };
-            let message = serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON on stdout: {line}"));
+            let message =
+                serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON on stdout: {line}"));
             if wanted(&message) {
                 return message;
             }
@@ -164,7 +168,12 @@ impl Client {
     #[track_caller]
     pub fn names(&mut self) -> Vec<String> {
         let list = self.result("prompts/list", json!({}));
-        list["prompts"].as_array().unwrap().iter().map(|prompt| prompt["name"].as_str().unwrap().into()).collect()
+        list["prompts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|prompt| prompt["name"].as_str().unwrap().into())
+            .collect()
     }
 
     #[track_caller]
@@ -178,7 +187,8 @@ impl Client {
             "ref": {"type": "ref/prompt", "name": prompt},
             "argument": {"name": argument, "value": typed},
         });
-        serde_json::from_value(self.result("completion/complete", params)["completion"]["values"].take()).unwrap()
+        serde_json::from_value(self.result("completion/complete", params)["completion"]["values"].take())
+            .unwrap()
     }
 
     /// What the server has written to stderr so far.
@@ -215,7 +225,8 @@ impl Drop for Client {
 pub fn text_of(reply: &Value) -> String {
     let Some(messages) = reply["result"]["messages"].as_array() else { panic!("no messages in {reply}") };
     let contents = messages.iter().map(|message| &message["content"]);
-    let texts = contents.filter_map(|content| content["text"].as_str().or(content["resource"]["text"].as_str()));
+    let texts =
+        contents.filter_map(|content| content["text"].as_str().or(content["resource"]["text"].as_str()));
     texts.collect::<Vec<_>>().join("\n\n")
 }
 

@@ -2,6 +2,7 @@
 
 mod client;
 pub mod postgres;
+pub mod remote;
 mod run;
 mod scratch;
 pub mod web;
@@ -44,7 +45,7 @@ pub fn can_use(what: &str) -> bool {
     if !wanted {
         // Written past the test runner's capture, which would hide it.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "left out: {test} needs {what} (set PROMPTHOST_TEST_ALL=1)").unwrap();
+        let _ = writeln!(std::io::stderr(), "left out: {test} needs {what} (set PROMPTHOST_TEST_ALL=1)");
     }
     wanted
 }

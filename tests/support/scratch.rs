@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 use super::{Client, Era, Run, guest};
 
@@ -20,6 +21,20 @@ impl Scratch {
     pub const PLUGINS: &str = "config/prompthost/plugins";
 
     pub fn new() -> Self {
+        // A server waits only so long for its first load, and an unoptimized compiler is slow.
+        static WARM_CACHE: Once = Once::new();
+        WARM_CACHE.call_once_force(|_| {
+            let scratch = Self::cold();
+            for name in ["fixtures", "hostile", "support"] {
+                scratch.plugin(&format!("{name}.wasm"), guest(name));
+            }
+            scratch.plugin("any.prompt", scratch.root.to_str().unwrap()).run(&["list"]).ok();
+            scratch.render("code-review", &["code=x"]).ok();
+        });
+        Self::cold()
+    }
+
+    fn cold() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
         for name in ["project", "home", Self::PLUGINS] {

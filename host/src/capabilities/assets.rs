@@ -21,10 +21,6 @@ impl Asset {
         let bytes = bytes.into();
         Self { digest: Digest::of(&bytes), bytes }
     }
-
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.digest == other.digest
-    }
 }
 
 #[derive(Default)]

@@ -61,15 +61,23 @@ impl Conversation {
         Self { caller, open: Questions::new() }
     }
 
-    pub fn ask_user(&mut self, key: String, message: String, fields: Vec<Argument>) -> Result<Option<Values>> {
+    pub fn ask_user(
+        &mut self,
+        key: String,
+        message: String,
+        fields: Vec<Argument>,
+    ) -> Result<Option<Values>> {
         check_key(&key)?;
         let size = message.len() + postcard::to_stdvec(&fields).map_or(0, |bytes| bytes.len());
         if fields.len() > MAX_FIELDS || size > MAX_FORM_BYTES {
-            return Err(Error::failed(format!("a form may have {MAX_FIELDS} fields and 64 KiB of text at most")));
+            return Err(Error::failed(format!(
+                "a form may have {MAX_FIELDS} fields and 64 KiB of text at most"
+            )));
         }
         match self.caller.answers.get(&key) {
             Some(Answer::Form(values)) => {
-                let asked_for = |(name, _): &&(String, String)| fields.iter().any(|field| field.name == *name);
+                let asked_for =
+                    |(name, _): &&(String, String)| fields.iter().any(|field| field.name == *name);
                 arguments::check(&fields, values.iter().filter(asked_for).cloned().collect()).map(Some)
             }
             Some(Answer::Declined) => Ok(None),
@@ -89,7 +97,9 @@ impl Conversation {
         match self.caller.answers.get(&key) {
             Some(Answer::Model(text)) => Ok(text.clone()),
             Some(_) => Err(Error::unavailable("the client declined to ask its model")),
-            None if self.caller.can_ask_model => Err(self.wait_for(key, Question::Model { prompt, max_tokens })),
+            None if self.caller.can_ask_model => {
+                Err(self.wait_for(key, Question::Model { prompt, max_tokens }))
+            }
             None => Err(Error::unavailable(
                 "this prompt asks the client's model, which this client does not offer; use one that supports sampling",
             )),
@@ -119,7 +129,9 @@ impl Conversation {
 fn check_key(key: &str) -> Result<()> {
     if key.is_empty() || key.len() > 128 || key.starts_with(HOST_KEYS) {
         let key = quote(key);
-        return Err(Error::failed(format!("{key} cannot be a question's key; use 1 to 128 bytes of your own")));
+        return Err(Error::failed(format!(
+            "{key} cannot be a question's key; use 1 to 128 bytes of your own"
+        )));
     }
     Ok(())
 }

@@ -72,7 +72,9 @@ impl Capability {
         let body = match self {
             Self::Files if label == PROJECT => "",
             Self::Files => "\npath = \"path/to/folder\"",
-            Self::Database => "\nurl = \"sqlite:path/to/app.db\"  # or postgres://…, or url_env\ntables = [\"*\"]",
+            Self::Database => {
+                "\nurl = \"sqlite:path/to/app.db\"  # or postgres://…, or url_env\ntables = [\"*\"]"
+            }
             Self::Git => "",
             Self::Http if label == "github" => "\nbase = \"https://api.github.com/repos/OWNER/REPOSITORY/\"",
             Self::Http => "\nbase = \"https://host.example/path/\"",
@@ -135,7 +137,8 @@ impl Grants {
 
     /// Validates `tables`, whose relative paths start at `base`. Opens nothing.
     pub fn new(pack: &str, tables: &GrantTables, base: &Path, private: Arc<Private>) -> anyhow::Result<Self> {
-        let table = |capability: Capability, label| Arc::<str>::from(config_table(pack, &capability.keys(label)));
+        let table =
+            |capability: Capability, label| Arc::<str>::from(config_table(pack, &capability.keys(label)));
         let scope = |table: Arc<str>, allow: &[String], deny: &[String]| {
             let rules = Arc::new(Rules::new(allow, deny).with_context(|| format!("in {table}"))?);
             anyhow::Ok(Scope { table, rules })
@@ -152,19 +155,22 @@ impl Grants {
         }
         for (label, grant) in tables.databases {
             let table = table(Capability::Database, label);
-            let database = Database::new(table.clone(), grant, base).with_context(|| format!("in {table}"))?;
+            let database =
+                Database::new(table.clone(), grant, base).with_context(|| format!("in {table}"))?;
             grants.databases.insert(label.clone(), database);
         }
         for (label, grant) in tables.http {
             let table = table(Capability::Http, label);
-            let endpoint = Endpoint::new(table.clone(), grant, base).with_context(|| format!("in {table}"))?;
+            let endpoint =
+                Endpoint::new(table.clone(), grant, base).with_context(|| format!("in {table}"))?;
             grants.endpoints.insert(label.clone(), endpoint);
         }
         if let Some(git) = tables.git {
             // History holds the project's files, so it must not show what their grant keeps back.
             let files = tables.files.get(PROJECT).cloned().unwrap_or_default();
             let allow = if git.allow.is_empty() { &files.allow } else { &git.allow };
-            grants.git = Some(scope(table(Capability::Git, ""), allow, &[&git.deny[..], &files.deny].concat())?);
+            grants.git =
+                Some(scope(table(Capability::Git, ""), allow, &[&git.deny[..], &files.deny].concat())?);
         }
         grants.sampling = tables.sampling;
         Ok(grants)
@@ -200,7 +206,9 @@ impl Grants {
             None => conversation.project()?,
             Some(path) => Arc::from(dunce::canonicalize(path).map_err(|error| {
                 let (label, table, cause) = (quote(label), &scope.table, error.kind());
-                Error::unavailable(format!("the folder {label} cannot be opened ({cause}); check `path` in {table}"))
+                Error::unavailable(format!(
+                    "the folder {label} cannot be opened ({cause}); check `path` in {table}"
+                ))
             })?),
         };
         Folder::open(&root, scope.table.clone(), scope.rules.clone(), self.private.clone())
@@ -250,22 +258,25 @@ impl Grants {
         let lines = capability.lines(&self.pack, label);
         match self.withheld {
             None => format!("to grant it, add this to prompthost.toml:\n\n{lines}"),
-            Some(Withheld::Describing) => "a pack can reach only its assets and settings while it describes itself".into(),
-            Some(Withheld::Untrusted) => {
-                "the config is a team's file whose grants are new or have changed; \
-                 review them with `prompthost trust --config FILE`"
-                    .into()
+            Some(Withheld::Describing) => {
+                "a pack can reach only its assets and settings while it describes itself".into()
             }
+            Some(Withheld::Untrusted) => "the config is a team's file whose grants are new or have changed; \
+                 review them with `prompthost trust --config FILE`"
+                .into(),
             Some(Withheld::Ambiguous) => format!(
                 "several packs are named {pack}; set `path` in {} to say which one the grants are for",
                 config_table(&self.pack, &[])
             ),
             Some(Withheld::Foreign) => format!(
-                "to grant it, add this to prompthost.toml, with the pack's own file or folder as `path`:\n\n\
-                 {}\npath = \"path/to/pack\"\n\n{lines}",
+                "to grant it, run `prompthost grant {}` with the same `--plugins`, or add this to prompthost.toml \
+                 with the pack's own file or folder as `path`:\n\n{}\npath = \"path/to/pack\"\n\n{lines}",
+                shlex::try_quote(&self.pack).unwrap_or_default(),
                 config_table(&self.pack, &[])
             ),
-            Some(Withheld::Unverified) => "the pack is being checked against its new pin; try again shortly".into(),
+            Some(Withheld::Unverified) => {
+                "the pack is being checked against its new pin; try again shortly".into()
+            }
         }
     }
 }

@@ -70,12 +70,14 @@ impl Contents {
     }
 
     pub(super) fn satisfies(&self, pins: &Pins) -> bool {
-        (pins.sha256.is_none() || pins.sha256 == self.digest) && (pins.signer.is_none() || pins.signer == self.signer)
+        (pins.sha256.is_none() || pins.sha256 == self.digest)
+            && (pins.signer.is_none() || pins.signer == self.signer)
     }
 
     pub(super) fn add_component(&mut self, code: &Arc<Code>, description: &Description) {
         (self.version, self.summary) = (description.version.clone(), description.summary.clone());
         self.problems.extend_from_slice(&description.problems);
+        self.fates.extend(self.snapshot.assets.paths("").map(|path| (path.into(), "an asset".into())));
         for prompt in &description.prompts {
             self.offers.push(Arc::new(self.offer(names::usable(&prompt.name), None, prompt.clone(), code)));
         }
@@ -89,7 +91,10 @@ impl Contents {
         (prompt, problems): (Option<&Arc<Prompt>>, &[Problem]),
         last_good: Option<&Arc<Offer>>,
     ) {
-        let placed = |problem: &Problem| Problem { file: problem.file.clone().or(Some(path.into())), ..problem.clone() };
+        let placed = |problem: &Problem| Problem {
+            file: problem.file.clone().or(Some(path.into())),
+            ..problem.clone()
+        };
         let error = problems.iter().find(|problem| problem.severity == Severity::Error).map(placed);
         let fate = match (error.as_ref().map(explain), prompt, last_good) {
             (Some(error), _, Some(last_good)) => {
@@ -125,7 +130,8 @@ impl Contents {
                 self.offers.extend_from_slice(same);
                 continue;
             };
-            let shown = same.iter().take(5).map(|offer| quote(offer.file.as_ref().unwrap_or(&offer.prompt.name)));
+            let shown =
+                same.iter().take(5).map(|offer| quote(offer.file.as_ref().unwrap_or(&offer.prompt.name)));
             let (shown, name) = (shown.collect::<Vec<_>>().join(" and "), quote(&first.name));
             let error = format!("{shown} give the same name, {name}; rename all but one");
             for file in same.iter().map(|offer| offer.file.as_deref()) {

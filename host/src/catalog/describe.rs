@@ -41,7 +41,9 @@ impl Description {
         for mut prompt in manifest.prompts {
             match vet::prompt(&mut prompt, assets) {
                 Ok(warnings) => {
-                    manifest.problems.extend(warnings.into_iter().map(|it| problem(Severity::Warning, file, it)));
+                    manifest
+                        .problems
+                        .extend(warnings.into_iter().map(|it| problem(Severity::Warning, file, it)));
                     prompts.push(Arc::new(prompt));
                 }
                 Err(message) => manifest.problems.push(problem(Severity::Error, file, message)),
@@ -67,11 +69,21 @@ pub struct Describer<'a> {
 
 impl Describer<'_> {
     /// Describes each of `wanted`, a path and a prompt name. `known` is from the same code and settings.
-    pub async fn run(&self, wanted: Vec<(String, String)>, known: Option<&Descriptions>) -> Result<Descriptions, String> {
+    pub async fn run(
+        &self,
+        wanted: Vec<(String, String)>,
+        known: Option<&Descriptions>,
+    ) -> Result<Descriptions, String> {
         if wanted.len() > MAX_PROMPTS {
             return Err(too_many(wanted.len()));
         }
-        let key = (env!("CARGO_PKG_VERSION"), self.code.digest, &self.tenant.name, &self.tenant.settings, self.place);
+        let key = (
+            env!("CARGO_PKG_VERSION"),
+            self.code.digest,
+            &self.tenant.name,
+            &self.tenant.settings,
+            self.place,
+        );
         let entry = format!("{}.described", Digest::of_value(&key));
         let read = || postcard::from_bytes::<Descriptions>(&self.sandbox.cache.read(&entry)?).ok();
         let cached = known.is_none().then(read).flatten();
@@ -94,13 +106,17 @@ impl Describer<'_> {
             let (path, description) = outcome?;
             bytes += description.bytes;
             if start.elapsed() > MAX_TOTAL_TIME || bytes > MAX_TOTAL_BYTES {
-                return Err("describing its prompts takes more than 2 minutes or 256 MiB; split the pack".into());
+                return Err(
+                    "describing its prompts takes more than 2 minutes or 256 MiB; split the pack".into()
+                );
             }
             described.insert(path, Arc::new(description));
         }
         // Not on every edit, which would make each cost as much as the whole pack.
         if known.is_none() {
-            self.sandbox.cache.write(&entry, &postcard::to_stdvec(&described).expect("plain data serializes"));
+            self.sandbox
+                .cache
+                .write(&entry, &postcard::to_stdvec(&described).expect("plain data serializes"));
         }
         Ok(described)
     }

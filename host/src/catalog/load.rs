@@ -15,7 +15,7 @@ use crate::capabilities::{Grants, Withheld};
 use crate::config::{Limits, Pins};
 use crate::contract::Severity;
 use crate::digest::Digest;
-use crate::package::{Package, Signer};
+use crate::package::{self, Package, Signer};
 use crate::sandbox::{Code, Sandbox, Tenant};
 use crate::workers;
 
@@ -47,9 +47,22 @@ pub async fn load_folder(
     root: &Path,
     private: Arc<Private>,
 ) -> Result<Contents, String> {
-    let root = dunce::canonicalize(root).map_err(|error| format!("it cannot be opened ({})", error.kind()))?;
+    let root =
+        dunce::canonicalize(root).map_err(|error| format!("it cannot be opened ({})", error.kind()))?;
     let load = Load { sandbox: sandbox.clone(), terms, place: root.to_string_lossy().into(), previous: None };
     load.folder(Survey::of(&root, private)?).await
+}
+
+/// The compiled pack `component` with a folder's files as its assets, and what was left out of them.
+pub fn with_assets(
+    component: &[u8],
+    root: &Path,
+    private: Arc<Private>,
+) -> anyhow::Result<(Vec<u8>, Vec<String>)> {
+    let survey = Survey::of(&dunce::canonicalize(root)?, private);
+    let snapshot = survey.and_then(|survey| survey.read(&Snapshot::default())).map_err(anyhow::Error::msg)?;
+    let left_out = snapshot.skipped.into_iter().map(|(_, reason)| reason).collect();
+    Ok((package::assemble(&Package::parse(component)?.code(), &snapshot.assets), left_out))
 }
 
 pub(super) struct Load {
@@ -75,7 +88,9 @@ impl Load {
 
     pub async fn folder(self, survey: Survey) -> Result<Contents, String> {
         if self.terms.pins != Pins::default() {
-            return Err("a folder cannot have a `sha256` or `signer`; pack it first, or remove the pin".into());
+            return Err(
+                "a folder cannot have a `sha256` or `signer`; pack it first, or remove the pin".into()
+            );
         }
         let previous = self.previous.as_ref().map(|previous| previous.snapshot.clone()).unwrap_or_default();
         let mut contents = self.begin(workers::blocking(move || survey.read(&previous)).await?);
@@ -104,10 +119,19 @@ impl Load {
     }
 
     fn begin(&self, snapshot: Snapshot) -> Contents {
-        Contents { settings: self.terms.settings.clone(), snapshot: Arc::new(snapshot), ..Contents::default() }
+        Contents {
+            settings: self.terms.settings.clone(),
+            snapshot: Arc::new(snapshot),
+            ..Contents::default()
+        }
     }
 
-    async fn describe(&self, contents: &Contents, code: &Arc<Code>, by_file: bool) -> Result<Descriptions, String> {
+    async fn describe(
+        &self,
+        contents: &Contents,
+        code: &Arc<Code>,
+        by_file: bool,
+    ) -> Result<Descriptions, String> {
         let Terms { name, settings, limits, .. } = self.terms.clone();
         let assets = &contents.snapshot.assets;
         let wanted = if by_file {
@@ -120,7 +144,9 @@ impl Load {
         let known = previous.and_then(|previous| previous.descriptions.get(&code.digest));
         let grants = Arc::new(Grants::none(&name, Some(Withheld::Describing), Arc::default()));
         let tenant = &Arc::new(Tenant { name, grants, limits, settings, lane: Arc::default() });
-        Describer { sandbox: &self.sandbox, code, tenant, assets, place: &self.place }.run(wanted, known).await
+        Describer { sandbox: &self.sandbox, code, tenant, assets, place: &self.place }
+            .run(wanted, known)
+            .await
     }
 
     fn add(&self, contents: &mut Contents, code: &Arc<Code>, described: Descriptions) {
@@ -136,7 +162,8 @@ impl Load {
         // A packed file is replaced whole: what a pin vouches for is never mixed with an older version.
         let previous = self.previous.iter().filter(|_| contents.digest.is_none());
         let working = previous.flat_map(|previous| &previous.offers).filter(|offer| offer.broken.is_none());
-        let last_good: HashMap<_, _> = working.filter_map(|offer| Some((offer.file.as_deref()?, offer))).collect();
+        let last_good: HashMap<_, _> =
+            working.filter_map(|offer| Some((offer.file.as_deref()?, offer))).collect();
         let snapshot = contents.snapshot.clone();
         for (path, name) in names::classify(&snapshot.assets, &self.terms.name) {
             match name {
@@ -151,10 +178,19 @@ impl Load {
             match names::by_path(path, &self.terms.name) {
                 Ok(name) => {
                     let found = (None, &[problem(Severity::Error, Some(path), reason)][..]);
-                    contents.add_file((path, names::usable(name)), code, found, last_good.get(&**path).copied());
+                    contents.add_file(
+                        (path, names::usable(name)),
+                        code,
+                        found,
+                        last_good.get(&**path).copied(),
+                    );
                 }
                 Err(_) => {
-                    contents.problems.push(problem(Severity::Warning, Some(path), format!("left out: {reason}")));
+                    contents.problems.push(problem(
+                        Severity::Warning,
+                        Some(path),
+                        format!("left out: {reason}"),
+                    ));
                     contents.fates.insert(path.clone(), format!("left out: {reason}"));
                 }
             }

@@ -146,7 +146,9 @@ impl Loader {
                 self.config = Arc::new(config);
                 None
             }
-            Err(error) => Some(problem(Severity::Error, None, format!("{error:#}; the old config stays in force"))),
+            Err(error) => {
+                Some(problem(Severity::Error, None, format!("{error:#}; the old config stays in force")))
+            }
         }
     }
 
@@ -171,7 +173,8 @@ impl Loader {
     }
 
     fn finish(&mut self, outcome: Result<(Id, Result<Contents, String>), JoinError>) {
-        let (id, loaded) = outcome.unwrap_or_else(|error| (error.id(), Err(format!("loading it failed: {error}"))));
+        let (id, loaded) =
+            outcome.unwrap_or_else(|error| (error.id(), Err(format!("loading it failed: {error}"))));
         let is_owner = |slot: &&mut Slot| slot.job.as_ref().is_some_and(|job| job.id() == id);
         let Some(slot) = self.slots.values_mut().find(is_owner) else { return };
         (slot.job, slot.failure) = (None, loaded.as_ref().err().cloned());
@@ -190,11 +193,15 @@ impl Loader {
     fn log_new_problems(&mut self, catalog: &Catalog) {
         let mut current: Vec<_> = catalog.problems.iter().map(explain).collect();
         if !catalog.config.trust.waiting.is_empty() {
-            current.push("the config's grants are new or have changed; review them with `prompthost trust`".into());
+            current.push(
+                "the config's grants are new or have changed; review them with `prompthost trust`".into(),
+            );
         }
         for Pack { name, origin, contents, failure, .. } in catalog.packs.iter().map(|pack| &**pack) {
             let state = if contents.is_some() { "keeps its last good version" } else { "is not loaded" };
-            current.extend(failure.iter().map(|failure| format!("the pack `{name}` ({origin}) {state}: {failure}")));
+            current.extend(
+                failure.iter().map(|failure| format!("the pack `{name}` ({origin}) {state}: {failure}")),
+            );
             let problems = contents.iter().flat_map(|contents| &contents.problems);
             let errors = problems.filter(|problem| problem.severity == Severity::Error);
             current.extend(errors.map(|problem| format!("in the pack `{name}`: {}", explain(problem))));

@@ -24,7 +24,8 @@ pub struct Entry {
 
 impl Entry {
     fn new(pack: &Arc<Pack>, offer: &Arc<Offer>) -> Self {
-        let mut entry = Self { name: offer.name.clone(), pack: pack.clone(), offer: offer.clone(), hidden: None };
+        let mut entry =
+            Self { name: offer.name.clone(), pack: pack.clone(), offer: offer.clone(), hidden: None };
         entry.hidden = if entry.is_disabled() {
             Some(format!("it is disabled; remove it from `disable` in {}", config_table(&pack.name, &[])))
         } else {
@@ -47,18 +48,21 @@ impl Entry {
         let grants = &self.pack.tenant.grants;
         let needs = self.offer.prompt.needs.iter().filter(|_| self.pack.origin == Origin::Builtin);
         needs.filter(|need| need.required && !grants.covers(need)).find_map(|need| {
-            let capability = Capability::of(need).filter(|it| matches!(it, Capability::Database | Capability::Http))?;
+            let capability =
+                Capability::of(need).filter(|it| matches!(it, Capability::Database | Capability::Http))?;
             Some(grants.denial(capability, &need.label).message)
         })
     }
 
     fn looks_like(&self, other: &Self) -> bool {
         let (a, b) = (&self.offer.prompt, &other.offer.prompt);
-        let shown = |it: &crate::contract::Argument| (it.required && it.default.is_none(), it.choices.is_empty());
+        let shown =
+            |it: &crate::contract::Argument| (it.required && it.default.is_none(), it.choices.is_empty());
         let same_arguments = || {
             a.arguments.len() == b.arguments.len()
                 && a.arguments.iter().zip(&b.arguments).all(|(a, b)| {
-                    (&a.name, &a.title, &a.description, shown(a)) == (&b.name, &b.title, &b.description, shown(b))
+                    (&a.name, &a.title, &a.description, shown(a))
+                        == (&b.name, &b.title, &b.description, shown(b))
                 })
         };
         let same_face = || (&a.title, &a.description, &a.icons) == (&b.title, &b.description, &b.icons);
@@ -87,7 +91,10 @@ impl Catalog {
         }
         let mut qualified = BTreeMap::<String, Vec<Entry>>::new();
         for entry in losers {
-            qualified.entry(names::usable(&format!("{}-{}", entry.pack.name, entry.name))).or_default().push(entry);
+            qualified
+                .entry(names::usable(&format!("{}-{}", entry.pack.name, entry.name)))
+                .or_default()
+                .push(entry);
         }
         for (name, claimants) in qualified {
             let is_free = claimants.len() == 1 && !entries.contains_key(&name) && !ties.contains_key(&name);
@@ -100,12 +107,22 @@ impl Catalog {
                 entries.entry(name.clone()).or_insert(Entry { name, ..entry });
             }
         }
-        Self { config, packs, problems, is_settled: false, menu_version: 0, resources_version: 0, entries, ties }
+        Self {
+            config,
+            packs,
+            problems,
+            is_settled: false,
+            menu_version: 0,
+            resources_version: 0,
+            entries,
+            ties,
+        }
     }
 
     /// The assets that clients may read, each with its prompt.
     pub fn resources(&self) -> impl Iterator<Item = (&Entry, &str)> {
-        self.listed().flat_map(|entry| entry.offer.prompt.resources.iter().map(move |path| (entry, path.as_str())))
+        self.listed()
+            .flat_map(|entry| entry.offer.prompt.resources.iter().map(move |path| (entry, path.as_str())))
     }
 
     /// Counts on from the versions of the catalog that this one replaces.

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use contents::{Contents, Offer};
-pub use load::{Terms, load_folder, load_package};
+pub use load::{Terms, load_folder, load_package, with_assets};
 pub use loader::{LiveCatalog, open_sandbox};
 pub use menu::Entry;
 pub use pack::Pack;

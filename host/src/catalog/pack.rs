@@ -43,7 +43,7 @@ impl Source {
 }
 
 impl Pack {
-    /// Grants come from `config` at once, whether or not a load is under way.
+    /// Grants and settings come from `config` at once, whether or not a load is under way.
     pub(super) fn new(
         source: &Source,
         config: &Config,
@@ -51,13 +51,12 @@ impl Pack {
         contents: Option<Arc<Contents>>,
         failure: Option<String>,
     ) -> Self {
-        let (Terms { name, pins, limits, .. }, table) = (source.terms(config), source.table(config));
+        let (Terms { name, pins, limits, settings }, table) = (source.terms(config), source.table(config));
         let is_unverified = contents.as_ref().is_some_and(|contents| !contents.satisfies(&pins));
         let withheld = source.unbound.or(is_unverified.then_some(Withheld::Unverified));
         let grants = config.grants(&name).filter(|_| withheld.is_none());
-        let grants = grants.unwrap_or_else(|| Arc::new(Grants::none(&name, withheld, config.private.clone())));
-        // The settings that it was described with, so that no render mixes two versions.
-        let settings = contents.as_ref().map(|contents| contents.settings.clone()).unwrap_or_default();
+        let grants =
+            grants.unwrap_or_else(|| Arc::new(Grants::none(&name, withheld, config.private.clone())));
         Self {
             tenant: Arc::new(Tenant { name: name.clone(), grants, limits, settings, lane }),
             name,

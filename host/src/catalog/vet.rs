@@ -42,14 +42,18 @@ pub fn problems(problems: &mut Vec<Problem>) {
 pub fn prompt(prompt: &mut Prompt, assets: &Assets) -> Result<Vec<String>, String> {
     let name = quote(&prompt.name);
     if prompt.arguments.len() > MAX_ARGUMENTS || prompt.needs.len().max(prompt.queries.len()) > MAX_NEEDS {
-        return Err(format!("{name} has more than {MAX_ARGUMENTS} arguments, or {MAX_NEEDS} needs or queries"));
+        return Err(format!(
+            "{name} has more than {MAX_ARGUMENTS} arguments, or {MAX_NEEDS} needs or queries"
+        ));
     }
     let mut seen = HashSet::new();
     for argument in &mut prompt.arguments {
         let is_plain = argument.name.len() <= MAX_NAME_BYTES && one_line(&argument.name) == argument.name;
         if argument.name.is_empty() || !is_plain || !seen.insert(argument.name.clone()) {
             let argument = quote(&argument.name);
-            return Err(format!("{name} has an argument {argument}; give each a short, plain name of its own"));
+            return Err(format!(
+                "{name} has an argument {argument}; give each a short, plain name of its own"
+            ));
         }
         if argument.choices.len() > MAX_CHOICES {
             return Err(format!("{name} has an argument with more than {MAX_CHOICES} choices"));
@@ -71,7 +75,9 @@ pub fn prompt(prompt: &mut Prompt, assets: &Assets) -> Result<Vec<String>, Strin
     prompt.icons.retain(is_safe);
     prompt.icons.truncate(MAX_ICONS);
     if prompt.icons.len() < icons {
-        warnings.push(format!("an icon of {name} is left out; use up to 4 in PNG, JPEG or WebP, of 64 KiB at most"));
+        warnings.push(format!(
+            "an icon of {name} is left out; use up to 4 in PNG, JPEG or WebP, of 64 KiB at most"
+        ));
     }
     prompt.resources.retain(|path| assets.get(path).is_some());
     if prompt.resources.len() < resources {

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -95,17 +97,22 @@ fn watch_all(targets: Targets, signals: Arc<Signals>) -> notify::Result<Recommen
     let all_watched = watched.clone();
     let handler = move |event: notify::Result<Event>| {
         let event = event.ok().filter(|event| !event.need_rescan());
-        let any_path = |holds: &dyn Fn(&PathBuf) -> bool| event.as_ref().is_none_or(|it| it.paths.iter().any(holds));
-        let is_edit = event.as_ref().is_some_and(|it| matches!(it.kind, EventKind::Modify(ModifyKind::Data(_))));
+        let any_path =
+            |holds: &dyn Fn(&PathBuf) -> bool| event.as_ref().is_none_or(|it| it.paths.iter().any(holds));
+        let is_edit =
+            event.as_ref().is_some_and(|it| matches!(it.kind, EventKind::Modify(ModifyKind::Data(_))));
         let on_the_way = any_path(&|path| waypoints.contains(path) || all_watched.contains(path));
         if on_the_way && !is_edit {
             signals.is_outdated.store(true, SeqCst);
         }
-        if on_the_way || any_path(&|path| path.parent().is_some_and(|parent| targets.folders.contains(parent))) {
+        if on_the_way
+            || any_path(&|path| path.parent().is_some_and(|parent| targets.folders.contains(parent)))
+        {
             signals.event.notify_one();
         }
     };
-    let mut watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
+    let mut watcher =
+        RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
     for folder in watched {
         match watcher.watch(&folder, RecursiveMode::NonRecursive) {
             // The next look will miss it too, and aim the watcher anew.

@@ -25,13 +25,20 @@ pub async fn run(setup: &Setup) -> anyhow::Result<ExitCode> {
     }));
     sections.extend(last_start::all(setup).into_iter().take(STARTS_SHOWN).map(|start| {
         let missing = Some(start.missing_variables.join(", ")).filter(|names| !names.is_empty());
-        let missing = missing.map(|names| format!("\n  variables that it lacked: {names}")).unwrap_or_default();
+        let missing =
+            missing.map(|names| format!("\n  variables that it lacked: {names}")).unwrap_or_default();
         let paths = paths(start.config.as_deref(), &start.plugins, start.project.as_deref());
-        format!("{} last started the server at {}, with\n  {}{missing}", start.client, start.time, paths.replace('\n', "\n  "))
+        format!(
+            "{} last started the server at {}, with\n  {}{missing}",
+            start.client,
+            start.time,
+            paths.replace('\n', "\n  ")
+        )
     }));
     let counts = [(catalog.listed().count(), "prompt"), (found.errors, "error"), (found.warnings, "warning")];
     sections.extend([found.text, counts.map(|(number, noun)| count(number, noun)).join(", ")]);
-    let sections: Vec<_> = sections.iter().map(|section| section.trim_end()).filter(|it| !it.is_empty()).collect();
+    let sections: Vec<_> =
+        sections.iter().map(|section| section.trim_end()).filter(|it| !it.is_empty()).collect();
     terminal::print(sections.join("\n\n"))?;
     Ok(if found.errors > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -45,15 +52,21 @@ pub fn mention_errors(catalog: &Catalog) {
 }
 
 fn paths(config: Option<&Path>, plugins: &[std::path::PathBuf], project: Option<&Path>) -> String {
-    let shown = |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (not there)" });
-    let plugins = Some(plugins.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
+    let shown =
+        |path: &Path| format!("{}{}", path.display(), if path.exists() { "" } else { " (not there)" });
+    let plugins = Some(plugins.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", "))
+        .filter(|it| !it.is_empty());
     let (config, plugins) = (config.map_or("none".into(), shown), plugins.unwrap_or("none".into()));
     let project = project.map_or("none; pass `--project DIR` for prompts that read files".into(), shown);
     format!("config:  {config}\nplugins: {plugins}\nproject: {project}")
 }
 
 fn situation(setup: &Setup, catalog: &Catalog) -> String {
-    paths(setup.config_path.as_deref(), &[&catalog.config.plugins[..], &setup.flags.plugins].concat(), setup.project.as_deref())
+    paths(
+        setup.config_path.as_deref(),
+        &[&catalog.config.plugins[..], &setup.flags.plugins].concat(),
+        setup.project.as_deref(),
+    )
 }
 
 fn diagnose(catalog: &Catalog) -> Diagnostics {
@@ -65,11 +78,17 @@ fn diagnose(catalog: &Catalog) -> Diagnostics {
         found.say(Severity::Warning, message);
     }
     for variable in catalog.config.file.missing_variables() {
-        found.say(Severity::Warning, &format!("the config names the variable {}, which is not set", quote(&variable)));
+        found.say(
+            Severity::Warning,
+            &format!("the config names the variable {}, which is not set", quote(&variable)),
+        );
     }
     for pack in &catalog.packs {
         if let Some(failure) = &pack.failure {
-            found.say(Severity::Error, &format!("the pack {} is not loaded: {failure}\n --> {}", quote(&pack.name), pack.origin));
+            found.say(
+                Severity::Error,
+                &format!("the pack {} is not loaded: {failure}\n --> {}", quote(&pack.name), pack.origin),
+            );
         }
         if let Some(contents) = &pack.contents {
             let root = match &pack.origin {
@@ -82,8 +101,12 @@ fn diagnose(catalog: &Catalog) -> Diagnostics {
     }
     for entry in catalog.listed().filter(|entry| entry.name != entry.offer.name) {
         let (wanted, pack, name) = (quote(&entry.offer.name), quote(&entry.pack.name), quote(&entry.name));
-        let severity = if catalog.ties.contains_key(&entry.offer.name) { Severity::Warning } else { Severity::Note };
-        found.say(severity, &format!("several packs have a prompt {wanted}; that of {pack} is served as {name}"));
+        let severity =
+            if catalog.ties.contains_key(&entry.offer.name) { Severity::Warning } else { Severity::Note };
+        found.say(
+            severity,
+            &format!("several packs have a prompt {wanted}; that of {pack} is served as {name}"),
+        );
     }
     found
 }
@@ -93,13 +116,26 @@ fn check_config_of(pack: &Pack, contents: &Contents, catalog: &Catalog, found: &
     let missing = contents.needs().into_iter().filter(|need| need.required && !grants.covers(need));
     for need in missing.filter(|_| pack.origin != Origin::Builtin) {
         if let Some(capability) = Capability::of(need) {
-            found.say(Severity::Warning, &format!("in the pack {name}, {}", grants.denial(capability, &need.label).message));
+            found.say(
+                Severity::Warning,
+                &format!("in the pack {name}, {}", grants.denial(capability, &need.label).message),
+            );
         }
     }
     let names = || contents.offers.iter().map(|offer| offer.name.as_str());
-    let disabled = catalog.config.file.packs.get(&pack.name).filter(|_| pack.is_bound).into_iter().flat_map(|it| &it.disable);
+    let disabled = catalog
+        .config
+        .file
+        .packs
+        .get(&pack.name)
+        .filter(|_| pack.is_bound)
+        .into_iter()
+        .flat_map(|it| &it.disable);
     for unknown in disabled.filter(|disabled| names().all(|name| name != *disabled)) {
         let (table, hint) = (config_table(&pack.name, &[]), did_you_mean(unknown, names()));
-        found.say(Severity::Warning, &format!("{table} disables {}, which is not one of its prompts{hint}", quote(unknown)));
+        found.say(
+            Severity::Warning,
+            &format!("{table} disables {}, which is not one of its prompts{hint}", quote(unknown)),
+        );
     }
 }

@@ -45,7 +45,8 @@ impl Diagnostics {
                 continue;
             }
             self.say(Severity::Note, message);
-            let places: Vec<_> = same.iter().take(FILES_NAMED_IN_A_NOTE).map(|it| place(it, Path::new(""))).collect();
+            let places: Vec<_> =
+                same.iter().take(FILES_NAMED_IN_A_NOTE).map(|it| place(it, Path::new(""))).collect();
             let more = if same.len() > places.len() { ", …" } else { "" };
             self.text += &format!(" --> {}: {}{more}\n", count(same.len(), "file"), places.join(", "));
         }

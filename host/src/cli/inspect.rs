@@ -26,7 +26,8 @@ pub async fn run(setup: &Setup, Args { file }: Args) -> anyhow::Result<()> {
     let signer = Package::parse(&bytes).and_then(|package| package.signer()).with_context(unusable)?;
     let (config, size) = (Config::load(setup)?, ByteSize(bytes.len() as u64));
     let installed = installed_as(&file, setup, &config);
-    let name = installed.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
+    let name =
+        installed.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
     let table = config.file.packs.get(&name).filter(|_| installed.is_some());
     let settings = table.map(|table| table.settings()).unwrap_or_default();
     let terms = Terms { settings, limits: config.limits(&name, table), ..Terms::plain(&name) };
@@ -38,15 +39,22 @@ pub async fn run(setup: &Setup, Args { file }: Args) -> anyhow::Result<()> {
         text += &format!("{}\n", one_line(&contents.summary));
     }
     text += &format!("sha256: {}\n", contents.digest.context("a file has a digest")?);
-    text += &format!("signer: {}\n\nprompts:\n", signer.map_or("not signed".into(), |signer| signer.to_string()));
+    text +=
+        &format!("signer: {}\n\nprompts:\n", signer.map_or("not signed".into(), |signer| signer.to_string()));
     for offer in &contents.offers {
-        text += &format!("  {}\n      {}\n", list::usage(&offer.name, &offer.prompt), list::summary(&offer.prompt));
+        text += &format!(
+            "  {}\n      {}\n",
+            list::usage(&offer.name, &offer.prompt),
+            list::summary(&offer.prompt)
+        );
     }
     let ungranted = || Grants::none(&name, None, config.private.clone()).into();
     let grants = installed.map(|name| config.grants(&name).unwrap_or_else(ungranted));
     let mut found = Diagnostics::default();
     found.show(&contents.problems, &file, contents.assets());
-    Ok(terminal::print(format!("{text}\n{}\n{}", needs_report(&contents, grants.as_deref()), found.text).trim_end())?)
+    Ok(terminal::print(
+        format!("{text}\n{}\n{}", needs_report(&contents, grants.as_deref()), found.text).trim_end(),
+    )?)
 }
 
 /// The name under which the config grants to this very file, if it does.
@@ -60,8 +68,10 @@ pub fn needs_report(contents: &Contents, grants: Option<&Grants>) -> String {
     let needs = contents.needs();
     let mut lines = Vec::new();
     for need in &needs {
-        let what = Capability::of(need).map_or_else(|| need.capability.clone(), |it| it.describe(&need.label));
-        let state = grants.map_or("", |grants| if grants.covers(need) { " [granted]" } else { " [not granted]" });
+        let what =
+            Capability::of(need).map_or_else(|| need.capability.clone(), |it| it.describe(&need.label));
+        let state =
+            grants.map_or("", |grants| if grants.covers(need) { " [granted]" } else { " [not granted]" });
         let reason = if need.reason.is_empty() { String::new() } else { format!(": {}", need.reason) };
         lines.push(format!("  {} {what}{state}{reason}", if need.required { "needs" } else { "can use" }));
     }
@@ -72,7 +82,8 @@ pub fn needs_report(contents: &Contents, grants: Option<&Grants>) -> String {
         }
     }
     for query in contents.queries() {
-        let [name, database, sql] = [&query.name, &query.database, &query.sql].map(|it| one_line(&shorten(it, 2000)).into_owned());
+        let [name, database, sql] =
+            [&query.name, &query.database, &query.sql].map(|it| one_line(&shorten(it, 2000)).into_owned());
         lines.push(format!("  proposes the query `{name}` on `{database}`: {sql}"));
     }
     // With grants, what it can do; without, what it would be able to.
@@ -80,7 +91,8 @@ pub fn needs_report(contents: &Contents, grants: Option<&Grants>) -> String {
         Some(_) => granted.iter().map(|(capability, _)| *capability).collect(),
         None => needs.iter().filter_map(|need| Capability::of(need)).collect(),
     };
-    let reads_private = reach.iter().any(|it| matches!(it, Capability::Files | Capability::Database | Capability::Git));
+    let reads_private =
+        reach.iter().any(|it| matches!(it, Capability::Files | Capability::Database | Capability::Git));
     if reads_private && reach.contains(&Capability::Http) {
         lines.push(
             "  caution: it can both read private data and reach the network, so it could send what it reads \

@@ -27,7 +27,8 @@ pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     match (args.json, args.all) {
         (true, true) => terminal::print_json(&everything_as_json(&catalog))?,
         (true, false) => {
-            let prompts: Vec<_> = catalog.listed().map(|entry| wire::prompt(entry, Profile::default())).collect();
+            let prompts: Vec<_> =
+                catalog.listed().map(|entry| wire::prompt(entry, Profile::default())).collect();
             terminal::print_json(&std::collections::BTreeMap::from([("prompts", prompts)]))?;
         }
         (false, all) => terminal::print(as_text(&catalog, all)?)?,
@@ -38,10 +39,11 @@ pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
 
 /// Such as `refactor file [goal]`.
 pub fn usage(name: &str, prompt: &Prompt) -> String {
-    let arguments = prompt.arguments.iter().map(|argument| match argument.required && argument.default.is_none() {
-        true => format!(" {}", argument.name),
-        false => format!(" [{}]", argument.name),
-    });
+    let arguments =
+        prompt.arguments.iter().map(|argument| match argument.required && argument.default.is_none() {
+            true => format!(" {}", argument.name),
+            false => format!(" [{}]", argument.name),
+        });
     name.to_owned() + &arguments.collect::<String>()
 }
 
@@ -60,7 +62,9 @@ fn as_text(catalog: &Catalog, all: bool) -> Result<String, std::fmt::Error> {
         if let Some(failure) = &pack.failure {
             writeln!(text, "  not loaded: {failure}")?;
         }
-        while let Some(Entry { name, offer, hidden, .. }) = entries.next_if(|it| std::sync::Arc::ptr_eq(&it.pack, pack)) {
+        while let Some(Entry { name, offer, hidden, .. }) =
+            entries.next_if(|it| std::sync::Arc::ptr_eq(&it.pack, pack))
+        {
             writeln!(text, "  {}\n      {}", usage(name, &offer.prompt), summary(&offer.prompt))?;
             if let Some(why) = hidden {
                 writeln!(text, "      hidden: {}", why.replace("\n\n", "\n").replace('\n', "\n        "))?;
@@ -73,8 +77,12 @@ fn as_text(catalog: &Catalog, all: bool) -> Result<String, std::fmt::Error> {
         text.push('\n');
     }
     match catalog.entries().filter(|entry| entry.hidden.is_some()).count() {
-        _ if catalog.packs.is_empty() => text += "No prompts. Put prompt files in a folder, and pass it as `--plugins DIR`.",
-        hidden @ 1.. if !all => write!(text, "{hidden} more not in the menu; `prompthost list --all` says why.")?,
+        _ if catalog.packs.is_empty() => {
+            text += "No prompts. Put prompt files in a folder, and pass it as `--plugins DIR`."
+        }
+        hidden @ 1.. if !all => {
+            write!(text, "{hidden} more not in the menu; `prompthost list --all` says why.")?
+        }
         _ => {}
     }
     Ok(text.trim_end().into())

@@ -93,7 +93,8 @@ fn parse() -> Cli {
     let matches = command().get_matches();
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     for (_, level) in std::iter::successors(matches.subcommand(), |(_, level)| level.subcommand()) {
-        let (flags, after) = (&mut cli.flags, Flags::from_arg_matches(level).unwrap_or_else(|error| error.exit()));
+        let (flags, after) =
+            (&mut cli.flags, Flags::from_arg_matches(level).unwrap_or_else(|error| error.exit()));
         flags.plugins.extend(after.plugins);
         flags.config = after.config.or(flags.config.take());
         flags.project = after.project.or(flags.project.take());
@@ -107,7 +108,9 @@ fn run(Cli { command, serve, flags }: Cli) -> anyhow::Result<ExitCode> {
         None => Command::Serve(serve),
         Some(Command::Serve(after)) => Command::Serve(serve.merged(after)),
         Some(Command::Compile(child)) => return child.run().map(|()| ExitCode::SUCCESS),
-        Some(_) if serve != serve::Args::default() => anyhow::bail!("the server's options go with `serve` only"),
+        Some(_) if serve != serve::Args::default() => {
+            anyhow::bail!("the server's options go with `serve` only")
+        }
         Some(command) => command,
     };
     logging::start(if matches!(command, Command::Serve(_)) { Level::INFO } else { Level::WARN });
@@ -120,6 +123,7 @@ fn run(Cli { command, serve, flags }: Cli) -> anyhow::Result<ExitCode> {
 }
 
 async fn dispatch(command: Command, flags: Flags) -> anyhow::Result<ExitCode> {
+    platform::survive_file_size_limit();
     let setup = || Setup::local(flags.clone());
     match command {
         Command::Check => return check::run(&setup()?).await,

@@ -25,7 +25,10 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     let claims = trust::claims(&config.file);
     ensure!(!setup.has_default_config(), "{} is your own config, which needs no trust", path.display());
     if claims.is_empty() {
-        return Ok(terminal::print(format!("{} grants nothing, so there is nothing to trust.", path.display()))?);
+        return Ok(terminal::print(format!(
+            "{} grants nothing, so there is nothing to trust.",
+            path.display()
+        ))?);
     }
     let mut text = format!("{} says:\n", path.display());
     for (pack, claim) in claims {
@@ -59,7 +62,9 @@ fn without_secrets(value: Value) -> Value {
 }
 
 fn without_password(text: &str) -> String {
-    let Some(mut url) = url::Url::parse(text).ok().filter(|url| url.scheme() != "sqlite") else { return text.into() };
+    let Some(mut url) = url::Url::parse(text).ok().filter(|url| url.scheme() != "sqlite") else {
+        return text.into();
+    };
     if url.password().is_some() {
         let _ = url.set_password(Some("HIDDEN"));
     }

@@ -1,7 +1,7 @@
 //! The shape of `prompthost.toml`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::{Deserialize, Serialize};
@@ -97,12 +97,13 @@ impl ConfigFile {
         self.plugins.iter_mut().flatten().chain(of_packs)
     }
 
-    /// The files that grants take their secrets from.
-    pub fn secret_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.packs.values().flat_map(|pack| {
-            let urls = pack.databases.values().filter_map(|grant| grant.url_file.as_ref());
-            urls.chain(pack.http.values().flat_map(|grant| grant.headers_file.values()))
-        })
+    /// The files that grants take their secrets from, and the databases that grants guard.
+    pub fn private_files(&self, base: &Path) -> Vec<PathBuf> {
+        let databases = || self.packs.values().flat_map(|pack| pack.databases.values());
+        let headers =
+            self.packs.values().flat_map(|pack| pack.http.values()).flat_map(|it| it.headers_file.values());
+        let secrets = databases().filter_map(|grant| grant.url_file.as_ref()).chain(headers);
+        secrets.map(|path| base.join(path)).chain(databases().flat_map(|grant| grant.files(base))).collect()
     }
 
     /// The variables that grants take their secrets from, and that this process lacks.

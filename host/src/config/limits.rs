@@ -59,10 +59,11 @@ struct Size(u64);
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let time = String::deserialize(deserializer).ok().and_then(|text| humantime::parse_duration(&text).ok());
-        time.filter(|time| !time.is_zero() && time.as_secs() <= 3600)
-            .map(Self)
-            .ok_or_else(|| D::Error::custom("expected a time of an hour at most, such as \"5s\" or \"500ms\""))
+        let time =
+            String::deserialize(deserializer).ok().and_then(|text| humantime::parse_duration(&text).ok());
+        time.filter(|time| !time.is_zero() && time.as_secs() <= 3600).map(Self).ok_or_else(|| {
+            D::Error::custom("expected a time of an hour at most, such as \"5s\" or \"500ms\"")
+        })
     }
 }
 

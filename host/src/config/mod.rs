@@ -73,14 +73,16 @@ impl Setup {
         for path in flags.plugins.iter_mut().chain(&mut flags.config).chain(&mut flags.project) {
             *path = std::path::absolute(locations.expand(path)).context("a path option is empty")?;
         }
-        let project = flags.project.as_deref().map(|path| project::named_by("--project", path)).transpose()?;
+        let project =
+            flags.project.as_deref().map(|path| project::named_by("--project", path)).transpose()?;
         let config_path = flags.config.clone().or_else(|| locations.default_config());
         Ok(Self { flags, locations, config_path, project, secrets: Vec::new() })
     }
 
     /// Whether the config is the one in the user's config folder.
     pub fn has_default_config(&self) -> bool {
-        let is_default = |given| self.locations.default_config().is_some_and(|it| storage::resolve(&it) == given);
+        let is_default =
+            |given| self.locations.default_config().is_some_and(|it| storage::resolve(&it) == given);
         self.flags.config.as_deref().is_none_or(|given| is_default(storage::resolve(given)))
     }
 
@@ -94,8 +96,12 @@ impl Setup {
         let Some(path) = &self.config_path else { return Ok(String::new()) };
         let name = path.display().to_string();
         match storage::read(path, MAX_CONFIG_BYTES) {
-            Ok(bytes) => Ok(text::decode(&name, &bytes).map_err(|error| anyhow::anyhow!(error.message))?.into()),
-            Err(error) if error.kind() == ErrorKind::NotFound && self.flags.config.is_none() => Ok(String::new()),
+            Ok(bytes) => {
+                Ok(text::decode(&name, &bytes).map_err(|error| anyhow::anyhow!(error.message))?.into())
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && self.flags.config.is_none() => {
+                Ok(String::new())
+            }
             Err(error) => bail!("cannot read the config {name}: {error}"),
         }
     }
@@ -128,21 +134,26 @@ impl Config {
         let name = setup.config_path.as_deref().unwrap_or(Path::new("the config")).display();
         let file = ConfigFile::parse(&text, &name.to_string(), &setup.locations)?;
         let trust = Trust::assess(setup, &file);
-        let default_plugins = (setup.config_path.is_some() && setup.has_default_config()).then(|| "plugins".into());
+        let default_plugins =
+            (setup.config_path.is_some() && setup.has_default_config()).then(|| "plugins".into());
         let plugins = file.plugins.clone().unwrap_or_else(|| default_plugins.into_iter().collect());
         let plugins = plugins.iter().map(|directory| setup.base().join(directory)).collect();
-        let secrets = file.secret_files().map(|path| setup.base().join(path)).chain(setup.secrets.clone());
+        let secrets = file.private_files(setup.base()).into_iter().chain(setup.secrets.clone());
         let own_files = setup.locations.private().chain(setup.config_path.clone()).chain(secrets);
         let private = Arc::new(Private::new(own_files.collect()));
 
         let standard = file.packs.get(STANDARD).cloned().unwrap_or_default().with_standard_grants();
         let others = file.packs.iter().filter(|(pack, _)| *pack != STANDARD);
         let mut grants = BTreeMap::new();
-        for (pack, table) in others.map(|(pack, table)| (pack.as_str(), table)).chain([(STANDARD, &standard)]) {
+        for (pack, table) in others.map(|(pack, table)| (pack.as_str(), table)).chain([(STANDARD, &standard)])
+        {
             let granted = Grants::new(pack, &table.grants(), setup.base(), private.clone())
                 .with_context(|| format!("{name} is not valid"))?;
             let withheld = || Grants::none(pack, Some(Withheld::Untrusted), private.clone());
-            grants.insert(pack.to_owned(), Arc::new(if trust.covers_pack(pack) { granted } else { withheld() }));
+            grants.insert(
+                pack.to_owned(),
+                Arc::new(if trust.covers_pack(pack) { granted } else { withheld() }),
+            );
         }
         Ok(Self { text, file, trust, plugins, private, grants })
     }

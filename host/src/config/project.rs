@@ -9,7 +9,9 @@ use crate::storage;
 pub fn named_by(origin: &str, path: &Path) -> anyhow::Result<Arc<Path>> {
     match dunce::canonicalize(path) {
         Ok(folder) if folder.is_dir() => Ok(folder.into()),
-        Ok(_) => anyhow::bail!("{origin} names {}, which is a file; name the project's folder", path.display()),
+        Ok(_) => {
+            anyhow::bail!("{origin} names {}, which is a file; name the project's folder", path.display())
+        }
         Err(error) => anyhow::bail!("{origin} names {}, which cannot be opened: {error}", path.display()),
     }
 }
@@ -24,7 +26,8 @@ pub fn from_environment(home: Option<&Path>) -> anyhow::Result<Option<Arc<Path>>
 
 /// The first of a client's roots that can be a project.
 pub fn project_from_roots(uris: &[String], home: Option<&Path>) -> Option<Arc<Path>> {
-    let folders = uris.iter().filter_map(|uri| url::Url::parse(uri).ok().filter(|url| url.scheme() == "file"));
+    let folders =
+        uris.iter().filter_map(|uri| url::Url::parse(uri).ok().filter(|url| url.scheme() == "file"));
     folders.filter_map(|url| url.to_file_path().ok()).find_map(|folder| if_plausible(&folder, home))
 }
 
@@ -34,7 +37,8 @@ fn if_plausible(folder: &Path, home: Option<&Path>) -> Option<Arc<Path>> {
     let folder = dunce::canonicalize(folder).ok().filter(|it| it.is_dir() && it.parent().is_some())?;
     let is_personal = home.map(storage::resolve).is_some_and(|home| {
         let below = folder.strip_prefix(&home).ok().and_then(|rest| rest.iter().next()?.to_str());
-        let is_hidden = below.is_some_and(|name| name.starts_with('.') || ["AppData", "Library"].contains(&name));
+        let is_hidden =
+            below.is_some_and(|name| name.starts_with('.') || ["AppData", "Library"].contains(&name));
         home.starts_with(&folder) || is_hidden
     });
     (!is_personal).then(|| folder.into())

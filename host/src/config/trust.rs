@@ -26,7 +26,8 @@ impl Trust {
             return Self::default();
         }
         let recorded = read_record(setup);
-        let changed = claims(file).into_iter().filter(|(key, claim)| recorded.get(key) != Some(&fingerprint(claim)));
+        let changed =
+            claims(file).into_iter().filter(|(key, claim)| recorded.get(key) != Some(&fingerprint(claim)));
         Self { waiting: changed.map(|(key, _)| key).collect() }
     }
 
@@ -41,10 +42,18 @@ impl Trust {
 
 /// Whether `--config` names a file in the project or in a git work tree, directly or by a symlink.
 pub fn is_team_file(setup: &Setup) -> bool {
-    let Some(given) = setup.flags.config.as_deref().filter(|_| !setup.has_default_config()) else { return false };
+    let Some(given) = setup.flags.config.as_deref().filter(|_| !setup.has_default_config()) else {
+        return false;
+    };
     let is_shared = |folder: &Path| setup.project.as_deref() == Some(folder) || folder.join(".git").exists();
-    let by_any_name = given.ancestors().map(storage::resolve);
-    by_any_name.into_iter().any(|path| path.ancestors().any(is_shared))
+    // In `project/../own.toml`, the project is only passed through.
+    let mut levels_up = 0_usize;
+    let mut holders = given.ancestors().filter(|path| {
+        let is_left = levels_up > 0 || path.ends_with("..");
+        levels_up = if path.ends_with("..") { levels_up + 1 } else { levels_up.saturating_sub(1) };
+        !is_left
+    });
+    holders.any(|path| storage::resolve(path).ancestors().any(is_shared))
 }
 
 /// All in the config that grants something or says to whom, by pack, without what is unset.

@@ -15,6 +15,7 @@ use crate::text::quote;
 
 pub const MAX_PACK_BYTES: u64 = 256 << 20;
 const MAX_ASSETS: usize = 100_000;
+const MAX_PATH_BYTES: usize = 4 << 10;
 
 /// Holds a postcard list of paths and contents. Another encoding would get another name.
 const ASSETS_SECTION: &str = "prompthost-assets-v1";
@@ -77,8 +78,10 @@ impl<'a> Package<'a> {
     }
 
     fn without(&self, is_dropped: impl Fn(&str) -> bool) -> Cow<'a, [u8]> {
-        let kept = || self.sections.iter().filter(|section| !is_dropped(section.name)).map(|section| section.whole);
-        if self.sections.iter().skip_while(|section| !is_dropped(section.name)).all(|it| is_dropped(it.name)) {
+        let kept =
+            || self.sections.iter().filter(|section| !is_dropped(section.name)).map(|section| section.whole);
+        if self.sections.iter().skip_while(|section| !is_dropped(section.name)).all(|it| is_dropped(it.name))
+        {
             return self.bytes[..HEADER_BYTES + kept().map(<[u8]>::len).sum::<usize>()].into();
         }
         [&self.bytes[..HEADER_BYTES]].into_iter().chain(kept()).collect::<Vec<_>>().concat().into()
@@ -86,7 +89,10 @@ impl<'a> Package<'a> {
 
     pub fn assets(&self) -> anyhow::Result<Assets> {
         let Some(section) = self.sections.iter().find(|section| section.name == ASSETS_SECTION) else {
-            ensure!(!self.is_engine, "the pack's prompt files are missing, so it is cut short; copy it again");
+            ensure!(
+                !self.is_engine,
+                "the pack's prompt files are missing, so it is cut short; copy it again"
+            );
             return Ok(Assets::default());
         };
         let damaged = "the pack's assets are damaged; copy it again";
@@ -94,7 +100,11 @@ impl<'a> Package<'a> {
         ensure!(count <= MAX_ASSETS, "the pack has {count} files, and the limit is {MAX_ASSETS}");
         let body = Bytes::copy_from_slice(section.body);
         let files: Vec<(&str, &[u8])> = postcard::from_bytes(&body).context(damaged)?;
-        Ok(files.into_iter().map(|(path, bytes)| (path.to_owned(), Asset::new(body.slice_ref(bytes)))).collect())
+        ensure!(files.iter().all(|(path, _)| path.len() <= MAX_PATH_BYTES), "the pack has a path of over 4 KiB");
+        Ok(files
+            .into_iter()
+            .map(|(path, bytes)| (path.to_owned(), Asset::new(body.slice_ref(bytes))))
+            .collect())
     }
 }
 

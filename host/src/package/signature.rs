@@ -23,7 +23,8 @@ impl FromStr for Signer {
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
         const ED25519: &str = "01";
-        let bytes = text.trim().strip_prefix("ed25519:").and_then(|key| hex::decode([ED25519, key].concat()).ok());
+        let bytes =
+            text.trim().strip_prefix("ed25519:").and_then(|key| hex::decode([ED25519, key].concat()).ok());
         let key = bytes.and_then(|bytes| PublicKey::from_bytes(&bytes).ok());
         key.map(Self).context("expected `ed25519:` and 64 hex digits, as `prompthost inspect` prints them")
     }
@@ -38,7 +39,8 @@ impl SigningKey {
 
     pub fn from_pem(pem: &str) -> anyhow::Result<Self> {
         let key = SecretKey::from_pem(pem);
-        key.map(Self).map_err(|_| anyhow!("it is not an Ed25519 private key; make one with `prompthost keygen`"))
+        key.map(Self)
+            .map_err(|_| anyhow!("it is not an Ed25519 private key; make one with `prompthost keygen`"))
     }
 
     pub fn to_pem(&self) -> String {
@@ -67,7 +69,9 @@ impl Package<'_> {
             return Ok(None);
         };
         let data = SignatureData::deserialize(section.body).ok();
-        let id = data.as_ref().and_then(|data| data.signed_hashes_set.first()?.signatures.first()?.key_id.as_ref());
+        let id = data
+            .as_ref()
+            .and_then(|data| data.signed_hashes_set.first()?.signatures.first()?.key_id.as_ref());
         let key = id.and_then(|id| PublicKey::from_bytes(id).ok());
         let verified = key.filter(|key| key.verify(&mut &*self.bytes, None).is_ok());
         verified.map(|key| Some(Signer(key))).context(

@@ -38,3 +38,5 @@ pub fn raise_open_file_limit() {}
 pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
+
+pub fn survive_file_size_limit() {}

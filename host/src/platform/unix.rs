@@ -88,7 +88,9 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 /// Caps this process, and lets others run first.
 pub fn restrain_this_process(memory: u64, cpu_time: Duration) {
-    for (resource, cap) in [(Resource::Data, memory), (Resource::Cpu, cpu_time.as_secs()), (Resource::Core, 0)] {
+    for (resource, cap) in
+        [(Resource::Data, memory), (Resource::Cpu, cpu_time.as_secs()), (Resource::Core, 0)]
+    {
         let limit = getrlimit(resource);
         let current = Some(limit.current.map_or(cap, |current| current.min(cap)));
         let _ = setrlimit(resource, Rlimit { current, ..limit });
@@ -119,4 +121,9 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
             _ = terminate.recv() => {}
         }
     })
+}
+
+/// Makes a write past the limit on file size fail, as on a full disk, and not end the process.
+pub fn survive_file_size_limit() {
+    let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()));
 }

@@ -22,7 +22,8 @@ pub fn enforce(rendering: &mut Rendering, tokens: u32) -> Result<()> {
     if total <= limit {
         return Ok(());
     }
-    let mut parts: Vec<_> = rendering.messages.iter_mut().flat_map(|it| flexible_parts(&mut it.content)).collect();
+    let mut parts: Vec<_> =
+        rendering.messages.iter_mut().flat_map(|it| flexible_parts(&mut it.content)).collect();
     parts.sort_by_key(|part| part.text.len());
     let fixed = total - parts.iter().map(|part| part.text.len()).sum::<usize>();
     let least: Vec<_> = parts.iter().map(|part| part.text.len().min(part.cut(0).len())).collect();
@@ -65,7 +66,11 @@ fn flexible_parts(content: &mut Content) -> Vec<Flexible<'_>> {
             for span in spans {
                 let fence = open;
                 open = span.text.lines().fold(open, Fence::after);
-                parts.extend(span.source.as_deref().map(|source| Flexible { text: &mut span.text, source, fence }));
+                parts.extend(span.source.as_deref().map(|source| Flexible {
+                    text: &mut span.text,
+                    source,
+                    fence,
+                }));
             }
         }
         Content::Attachment(attachment) if attachment.may_shorten => {
@@ -84,9 +89,11 @@ impl Flexible<'_> {
         let (total, source) = (self.text.lines().count(), one_line(&shorten(self.source, 200)).into_owned());
         let at_end = self.text.lines().fold(self.fence, Fence::after);
         let ending = |lines: usize, open: Fence| {
-            let (close, reopen) = if open == at_end { Default::default() } else { (open.line(), at_end.line()) };
+            let (close, reopen) =
+                if open == at_end { Default::default() } else { (open.line(), at_end.line()) };
             let first = lines + 1;
-            let notice = format!("[{source}: lines {first}-{total} of {total} left out to fit the token budget]");
+            let notice =
+                format!("[{source}: lines {first}-{total} of {total} left out to fit the token budget]");
             let ending = format!("{close}{notice}\n{reopen}");
             if self.text.ends_with('\n') { ending } else { ending.trim_end().into() }
         };
@@ -98,8 +105,10 @@ impl Flexible<'_> {
             }
             kept.push((bytes + line.len(), open.after(line)));
         }
-        let mut endings = kept.into_iter().enumerate().rev().map(|(lines, (bytes, open))| (bytes, ending(lines, open)));
-        let (bytes, ending) = endings.find(|(bytes, ending)| *bytes == 0 || bytes + ending.len() <= room).unwrap_or_default();
+        let mut endings =
+            kept.into_iter().enumerate().rev().map(|(lines, (bytes, open))| (bytes, ending(lines, open)));
+        let (bytes, ending) =
+            endings.find(|(bytes, ending)| *bytes == 0 || bytes + ending.len() <= room).unwrap_or_default();
         format!("{}{ending}", &self.text[..bytes])
     }
 }
@@ -141,12 +150,14 @@ mod tests {
         let (mut cut, mut refused) = (0, 0);
         for _ in 0..3000 {
             let span = |(at, count): (usize, usize)| {
-                let text: String = (0..count).map(|_| format!("{}\n", random.choice(lines).unwrap())).collect();
+                let text: String =
+                    (0..count).map(|_| format!("{}\n", random.choice(lines).unwrap())).collect();
                 Span { text, source: (at % 2 == 1).then(|| format!("file{at}")) }
             };
             let before: Vec<_> = [2, 60, 3, 25, 1].into_iter().enumerate().map(span).collect();
             let message = Message { role: Role::User, content: Content::Text(before.clone()) };
-            let (mut rendering, tokens) = (Rendering { description: None, messages: vec![message] }, random.u32(1..400));
+            let (mut rendering, tokens) =
+                (Rendering { description: None, messages: vec![message] }, random.u32(1..400));
             if enforce(&mut rendering, tokens).is_err() {
                 refused += 1;
                 continue;
@@ -155,13 +166,18 @@ mod tests {
             let Content::Text(after) = &rendering.messages[0].content else { unreachable!() };
             let mut fences = (Fence::default(), Fence::default());
             for (old, new) in before.iter().zip(after) {
-                fences = (old.text.lines().fold(fences.0, Fence::after), new.text.lines().fold(fences.1, Fence::after));
+                fences = (
+                    old.text.lines().fold(fences.0, Fence::after),
+                    new.text.lines().fold(fences.1, Fence::after),
+                );
                 assert!(fences.0 == fences.1, "{old:?} became {new:?}");
                 if old != new {
                     cut += 1;
-                    let notice = format!("[{}: lines ", old.source.as_ref().expect("only marked text is cut"));
+                    let notice =
+                        format!("[{}: lines ", old.source.as_ref().expect("only marked text is cut"));
                     let first = new.text.split_once(&notice).unwrap().1.split('-').next().unwrap();
-                    let kept: String = old.text.split_inclusive('\n').take(first.parse::<usize>().unwrap() - 1).collect();
+                    let kept: String =
+                        old.text.split_inclusive('\n').take(first.parse::<usize>().unwrap() - 1).collect();
                     assert!(new.text.starts_with(&kept));
                 }
             }

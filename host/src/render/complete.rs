@@ -11,7 +11,13 @@ use crate::workers;
 const MAX_VALUE_BYTES: usize = 4 << 10;
 
 /// All suggestions for `typed`, the best first.
-pub async fn complete(entry: &Entry, name: &str, typed: String, others: Values, caller: Caller) -> Result<Vec<String>> {
+pub async fn complete(
+    entry: &Entry,
+    name: &str,
+    typed: String,
+    others: Values,
+    caller: Caller,
+) -> Result<Vec<String>> {
     let arguments = &entry.offer.prompt.arguments;
     let Some(argument) = arguments.iter().find(|argument| argument.name == name) else {
         if super::fit::is_extra_word(name) || entry.offer.broken.is_some() {
@@ -34,14 +40,23 @@ pub async fn complete(entry: &Entry, name: &str, typed: String, others: Values, 
     }
 }
 
-async fn suggest(entry: &Entry, argument: &Argument, typed: String, others: Values, caller: Caller) -> Result<Vec<String>> {
+async fn suggest(
+    entry: &Entry,
+    argument: &Argument,
+    typed: String,
+    others: Values,
+    caller: Caller,
+) -> Result<Vec<String>> {
     let tenant = &entry.pack.tenant;
     let (grants, deadline) = (&tenant.grants, Deadline::after(tenant.limits.timeout));
     let candidates = match &argument.completion {
         Completion::None if argument.kind == ArgumentKind::Boolean => vec!["true".into(), "false".into()],
         Completion::None => argument.choices.clone(),
         Completion::Pack => {
-            return entry.call(caller).complete(entry.offer.prompt.clone(), argument.name.clone(), typed, others).await;
+            return entry
+                .call(caller)
+                .complete(entry.offer.prompt.clone(), argument.name.clone(), typed, others)
+                .await;
         }
         Completion::Paths(label) => {
             let folder = grants.folder(label, &mut Conversation::new(caller))?;
@@ -63,7 +78,8 @@ async fn suggest(entry: &Entry, argument: &Argument, typed: String, others: Valu
 /// Those that start with `typed`, or have a part that does, such as `origin/main` for `ma`.
 fn matching(candidates: Vec<String>, typed: &str) -> Vec<String> {
     let typed = typed.to_lowercase();
-    let (mut first, mut rest): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|it| it.to_lowercase().starts_with(&typed));
+    let (mut first, mut rest): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|it| it.to_lowercase().starts_with(&typed));
     rest.retain(|it| it.to_lowercase().split(['/', '.']).any(|part| part.starts_with(&typed)));
     first.append(&mut rest);
     first

@@ -61,7 +61,8 @@ pub async fn check_all(catalog: &Catalog, project: Option<Arc<Path>>) -> Report 
     });
     let mut checks: BTreeMap<_, _> = checks.buffer_unordered(AT_ONCE).collect().await;
     for pack in &catalog.packs {
-        let has_errors = |it: &Arc<crate::catalog::Contents>| it.problems.iter().any(|it| it.severity == Severity::Error);
+        let has_errors =
+            |it: &Arc<crate::catalog::Contents>| it.problems.iter().any(|it| it.severity == Severity::Error);
         let check = match (&pack.contents, &pack.failure) {
             (None, Some(_)) => Check::new(Status::Down, "failed to load"),
             (None, None) => Check::new(Status::Degraded, "still loading"),
@@ -85,15 +86,20 @@ async fn check(entry: &Entry, project: Option<Arc<Path>>) -> Check {
     let Some(arguments) = prompt.example.clone() else { return Check::new(Status::Skipped, "no example") };
     // Compiling is not the prompt's time.
     let _ = entry.offer.code.prepare().await;
-    let request = Request { arguments, caller: Caller { project, ..Caller::default() }, ..Request::default() };
+    let request =
+        Request { arguments, caller: Caller { project, ..Caller::default() }, ..Request::default() };
     let (start, mut trace) = (Instant::now(), Trace::default());
     let result = tokio::time::timeout(TIME_LIMIT, attempt(entry, request, &mut trace, &mut None)).await;
     let lacked_a_source = trace.accesses.iter().any(|access| access.failure == Some(ErrorKind::Unavailable));
     match result {
         Err(_) => Check::new(Status::Down, "timed out"),
         Ok(Err(error)) if error.kind == ErrorKind::Denied => Check::new(Status::Skipped, "not granted"),
-        Ok(Err(error)) => Check { detail: Some(error.message), ..Check::new(Status::Down, name_of(error.kind)) },
-        Ok(Ok(_)) if lacked_a_source => Check::new(Status::Degraded, "rendered without an unavailable source"),
+        Ok(Err(error)) => {
+            Check { detail: Some(error.message), ..Check::new(Status::Down, name_of(error.kind)) }
+        }
+        Ok(Ok(_)) if lacked_a_source => {
+            Check::new(Status::Degraded, "rendered without an unavailable source")
+        }
         Ok(Ok(_)) if start.elapsed() > SLOW => Check::new(Status::Degraded, "slow"),
         Ok(Ok(_)) => Check { status: Status::Ok, reason: None, detail: None },
     }

@@ -23,7 +23,8 @@ static METRICS: OnceLock<Metrics> = OnceLock::new();
 
 pub fn start_counting() -> impl Fn(&Catalog) -> String + Clone + Send + Sync {
     let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_05, 4.0, 10));
-    let metrics = METRICS.get_or_init(|| Metrics { renders: Family::default(), times: Family::new_with_constructor(buckets) });
+    let metrics = METRICS
+        .get_or_init(|| Metrics { renders: Family::default(), times: Family::new_with_constructor(buckets) });
     move |catalog| {
         let mut registry = Registry::with_prefix("prompthost");
         registry.register("renders", "Renders by pack, prompt and outcome", metrics.renders.clone());
@@ -42,6 +43,9 @@ pub(super) fn count_render(pack: &str, prompt: &str, outcome: &str, time: Durati
     let Some(metrics) = METRICS.get() else { return };
     // A pack's name is a file name, which may hold what would end a label.
     let pack = ("pack", names::usable(pack));
-    metrics.renders.get_or_create(&[pack.clone(), ("prompt", prompt.into()), ("outcome", outcome.into())]).inc();
+    metrics
+        .renders
+        .get_or_create(&[pack.clone(), ("prompt", prompt.into()), ("outcome", outcome.into())])
+        .inc();
     metrics.times.get_or_create(&[pack]).observe(time.as_secs_f64());
 }

@@ -44,12 +44,22 @@ pub enum Step {
 }
 
 /// Renders for a command, which can be asked nothing and takes any content.
-pub async fn once(catalog: &Catalog, name: &str, arguments: Values, project: Option<Arc<Path>>) -> Result<Rendered> {
+pub async fn once(
+    catalog: &Catalog,
+    name: &str,
+    arguments: Values,
+    project: Option<Arc<Path>>,
+) -> Result<Rendered> {
     for_client(catalog.find(name)?, arguments, project, Profile::default()).await
 }
 
 /// Like [`once`], as a client with `profile` would get it.
-pub async fn for_client(entry: &Entry, arguments: Values, project: Option<Arc<Path>>, profile: Profile) -> Result<Rendered> {
+pub async fn for_client(
+    entry: &Entry,
+    arguments: Values,
+    project: Option<Arc<Path>>,
+    profile: Profile,
+) -> Result<Rendered> {
     let caller = Caller { project, ..Caller::default() };
     match render(entry, Request { arguments, caller, profile, ..Request::default() }).await? {
         Step::Done(rendered) => Ok(rendered),
@@ -66,7 +76,12 @@ pub async fn render(entry: &Entry, request: Request) -> Result<Step> {
     outcome.map_err(|error| about(entry, error))
 }
 
-async fn attempt(entry: &Entry, request: Request, trace: &mut Trace, checked: &mut Option<Arc<Values>>) -> Result<Step> {
+async fn attempt(
+    entry: &Entry,
+    request: Request,
+    trace: &mut Trace,
+    checked: &mut Option<Arc<Values>>,
+) -> Result<Step> {
     let Request { arguments: mut given, caller, profile, round, .. } = request;
     usable(entry)?;
     let prompt = &entry.offer.prompt;
@@ -112,11 +127,13 @@ fn ask_for_missing(entry: &Entry, given: &mut Values, caller: &Caller) -> Option
     let missing = arguments::missing(&entry.offer.prompt.arguments, given);
     match caller.answers.get(ARGUMENTS_KEY) {
         Some(Answer::Form(values)) => {
-            given.extend(values.iter().filter(|(name, _)| missing.iter().any(|it| it.name == *name)).cloned());
+            given
+                .extend(values.iter().filter(|(name, _)| missing.iter().any(|it| it.name == *name)).cloned());
             None
         }
         None if caller.can_ask_user && !missing.is_empty() => {
-            let message = format!("The prompt {} of the pack {} needs:", quote(&entry.name), quote(&entry.pack.name));
+            let message =
+                format!("The prompt {} of the pack {} needs:", quote(&entry.name), quote(&entry.pack.name));
             Some(Question::User { message, fields: missing.into_iter().cloned().collect() })
         }
         _ => None,

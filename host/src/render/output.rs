@@ -74,7 +74,9 @@ pub fn convert(entry: &Entry, rendering: Rendering) -> Result<Rendered> {
     for message in rendering.messages {
         let part = match message.content {
             Content::Text(mut spans) if spans.len() == 1 => Part::Text(spans.remove(0).text),
-            Content::Text(spans) => Part::Text(spans.iter().map(|span| &*span.text).collect::<Vec<_>>().concat()),
+            Content::Text(spans) => {
+                Part::Text(spans.iter().map(|span| &*span.text).collect::<Vec<_>>().concat())
+            }
             Content::Image(media) => Part::Image(of_type("image/", media)?),
             Content::Audio(media) => Part::Audio(of_type("audio/", media)?),
             Content::Attachment(attachment) => attached(entry, attachment),
@@ -82,7 +84,8 @@ pub fn convert(entry: &Entry, rendering: Rendering) -> Result<Rendered> {
         };
         turns.push(Turn { role: message.role, part });
     }
-    let description = rendering.description.map(|text| printable(&shorten(&text, MAX_LABEL_BYTES)).into_owned());
+    let description =
+        rendering.description.map(|text| printable(&shorten(&text, MAX_LABEL_BYTES)).into_owned());
     Ok(Rendered { description, turns })
 }
 
@@ -92,7 +95,10 @@ fn label(text: &str) -> String {
 
 fn of_type(family: &str, media: Media) -> Result<Media> {
     if !media.mime_type.starts_with(family) {
-        return Err(Error::failed(format!("it gave {} where a type `{family}…` is due", quote(&media.mime_type))));
+        return Err(Error::failed(format!(
+            "it gave {} where a type `{family}…` is due",
+            quote(&media.mime_type)
+        )));
     }
     Ok(Media { mime_type: label(&media.mime_type), ..media })
 }
@@ -105,7 +111,10 @@ fn attached(entry: &Entry, Attachment { name, mime_type, body, .. }: Attachment)
 
 fn linked(entry: &Entry, Link { path, description }: Link) -> Result<Part> {
     let Some(bytes) = resources::bytes(entry, &path) else {
-        return Err(Error::denied(format!("it links to {}, which is not one of its resources", quote(&path))));
+        return Err(Error::denied(format!(
+            "it links to {}, which is not one of its resources",
+            quote(&path)
+        )));
     };
     let (uri, mime_type) = (resources::uri(entry, &path), resources::mime_type_of(&path, bytes));
     Ok(Part::Link { uri, path: label(&path), mime_type, description: description.as_deref().map(label) })

@@ -7,7 +7,7 @@ use super::{Step, metrics};
 use crate::catalog::Entry;
 use crate::contract::{ErrorKind, Result};
 use crate::sandbox::{Access, Trace};
-use crate::text::shorten;
+use crate::text::{one_line, shorten};
 
 pub fn finished(
     entry: &Entry,
@@ -26,7 +26,7 @@ pub fn finished(
     metrics::count_render(pack, prompt, outcome, time);
     let accesses = |failure| {
         let matching = trace.accesses.iter().filter(|access| access.failure == failure);
-        let shown: Vec<_> = matching.map(|access| Shown(access, values).to_string()).collect();
+        let shown: Vec<_> = matching.map(|access| one_line(&Shown(access, values).to_string()).into_owned()).collect();
         (!shown.is_empty()).then(|| shown.join(", "))
     };
     tracing::info!(

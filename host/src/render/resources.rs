@@ -33,7 +33,9 @@ pub fn read(catalog: &Catalog, uri: &str) -> Result<(String, Body)> {
         let bytes = bytes(catalog.get(prompt).filter(|entry| entry.hidden.is_none())?, &path)?;
         Some((mime_type_of(&path, bytes), body(&path, bytes)))
     });
-    found.ok_or_else(|| Error::not_found(format!("there is no resource {}; list the resources again", quote(uri))))
+    found.ok_or_else(|| {
+        Error::not_found(format!("there is no resource {}; list the resources again", quote(uri)))
+    })
 }
 
 pub fn mime_type_of(path: &str, bytes: &[u8]) -> String {
@@ -42,7 +44,10 @@ pub fn mime_type_of(path: &str, bytes: &[u8]) -> String {
 
 /// By the name, unless that misleads: `.ts` is far more often TypeScript than video.
 pub fn mime_type(name: &str, is_text: bool) -> String {
-    let is_textual = |it: &&str| it.starts_with("text/") || ["json", "xml", "sql"].iter().any(|end| it.ends_with(end));
-    let guess = mime_guess::from_path(name).first_raw().filter(|it| is_textual(it) == is_text && !it.contains("dlna"));
+    let is_textual =
+        |it: &&str| it.starts_with("text/") || ["json", "xml", "sql"].iter().any(|end| it.ends_with(end));
+    let guess = mime_guess::from_path(name)
+        .first_raw()
+        .filter(|it| is_textual(it) == is_text && !it.contains("dlna"));
     guess.unwrap_or(if is_text { "text/plain" } else { "application/octet-stream" }).into()
 }

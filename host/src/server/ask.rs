@@ -38,7 +38,10 @@ impl State {
     pub fn resume(state: Option<String>, responses: Option<InputResponses>) -> Result<Self, ErrorData> {
         let decode = |state: String| postcard::from_bytes(&BASE64_STANDARD.decode(state).ok()?).ok();
         let mut state: Self = state.map_or_else(|| Some(Self::default()), decode).ok_or_else(|| {
-            ErrorData::invalid_params("`requestState` is not one that this server gave; ask again without it", None)
+            ErrorData::invalid_params(
+                "`requestState` is not one that this server gave; ask again without it",
+                None,
+            )
         })?;
         state.answers.extend(responses.into_iter().flatten().map(|(key, response)| (key, answer(&response))));
         Ok(state)
@@ -60,10 +63,12 @@ pub async fn render(
     loop {
         let mut caller = client.caller(server);
         if let Some(Answer::Roots(uris)) = state.answers.get(ROOTS_KEY).filter(|_| caller.can_ask_roots) {
-            caller.project = caller.project.or_else(|| project_from_roots(uris, server.setup.locations.home.as_deref()));
+            caller.project =
+                caller.project.or_else(|| project_from_roots(uris, server.setup.locations.home.as_deref()));
         }
         caller.answers = state.answers.clone();
-        let may_repeat = (caller.can_ask_user || caller.can_ask_model || caller.can_ask_roots) && !client.retries_with_answers();
+        let may_repeat = (caller.can_ask_user || caller.can_ask_model || caller.can_ask_roots)
+            && !client.retries_with_answers();
         let arguments = if may_repeat { given.clone() } else { std::mem::take(&mut given) };
         let request = Request { arguments, caller, profile, user: client.user.clone(), round: state.round };
         let questions = match render::render(entry, request).await.map_err(wire::error)? {
@@ -92,7 +97,8 @@ fn input_required(questions: Questions, state: &State) -> Result<InputRequiredRe
         Ok((key, serde_json::from_value(json!({"method": method, "params": params}))?))
     });
     let requests = requests.collect::<serde_json::Result<_>>();
-    let requests = requests.map_err(|error| ErrorData::internal_error(format!("a question cannot be sent: {error}"), None))?;
+    let requests = requests
+        .map_err(|error| ErrorData::internal_error(format!("a question cannot be sent: {error}"), None))?;
     let state = BASE64_STANDARD.encode(postcard::to_stdvec(state).expect("plain data serializes"));
     Ok(InputRequiredResult::new(Some(requests), Some(state)))
 }
@@ -100,7 +106,8 @@ fn input_required(questions: Questions, state: &State) -> Result<InputRequiredRe
 async fn ask_now(context: &RequestContext<RoleServer>, question: Question) -> Answer {
     let (method, params) = request(question);
     let request = ServerRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-    let sent = context.peer.send_request_with_option(request, PeerRequestOptions::with_timeout(ANSWER_WAIT)).await;
+    let sent =
+        context.peer.send_request_with_option(request, PeerRequestOptions::with_timeout(ANSWER_WAIT)).await;
     let Ok(sent) = sent else { return Answer::Failed };
     sent.await_response().await.map_or(Answer::Failed, |response| answer(&json!(response)))
 }
@@ -108,7 +115,8 @@ async fn ask_now(context: &RequestContext<RoleServer>, question: Question) -> An
 fn request(question: Question) -> (&'static str, Value) {
     match question {
         Question::User { message, fields } => {
-            let properties: JsonObject = fields.iter().map(|field| (field.name.clone(), schema(field))).collect();
+            let properties: JsonObject =
+                fields.iter().map(|field| (field.name.clone(), schema(field))).collect();
             let required = fields.iter().filter(|field| field.required && field.default.is_none());
             let required: Vec<_> = required.map(|field| &field.name).collect();
             let schema = json!({"type": "object", "properties": properties, "required": required});
@@ -130,7 +138,8 @@ fn schema(field: &Argument) -> Value {
         ArgumentKind::Boolean => "boolean",
         _ => "string",
     };
-    let choices = Some(&field.choices).filter(|choices| !choices.is_empty() && field.kind != ArgumentKind::Items);
+    let choices =
+        Some(&field.choices).filter(|choices| !choices.is_empty() && field.kind != ArgumentKind::Items);
     let default = field.default.as_ref().filter(|_| kind == "string");
     let mut schema = json!({"type": kind, "title": field.title, "description": field.description, "enum": choices, "default": default});
     schema.as_object_mut().expect("it was made as an object").retain(|_, value| !value.is_null());
@@ -140,7 +149,11 @@ fn schema(field: &Argument) -> Value {
 fn answer(response: &Value) -> Answer {
     let content = &response["content"];
     if let Some(action) = response["action"].as_str() {
-        return if action == "accept" { Answer::Form(values(content.as_object().cloned())) } else { Answer::Declined };
+        return if action == "accept" {
+            Answer::Form(values(content.as_object().cloned()))
+        } else {
+            Answer::Declined
+        };
     }
     if let Some(roots) = response["roots"].as_array() {
         return Answer::Roots(roots.iter().filter_map(|root| Some(root["uri"].as_str()?.into())).collect());

@@ -22,7 +22,8 @@ impl Changes {
 
     pub async fn next(&mut self) -> Option<ServerNotification> {
         let seen = &mut self.seen;
-        let catalog = self.catalogs.wait_for(|it| (it.menu_version, it.resources_version) != *seen).await.ok()?;
+        let catalog =
+            self.catalogs.wait_for(|it| (it.menu_version, it.resources_version) != *seen).await.ok()?;
         if std::mem::replace(&mut seen.0, catalog.menu_version) != catalog.menu_version {
             return Some(PromptListChangedNotification::default().into());
         }

@@ -55,7 +55,8 @@ async fn until_cancelled<T>(context: &Context, work: impl Future<Output = Reply<
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let mut capabilities = json!({"prompts": {"listChanged": true}, "resources": {"listChanged": true}, "completions": {}});
+        let mut capabilities =
+            json!({"prompts": {"listChanged": true}, "resources": {"listChanged": true}, "completions": {}});
         if self.server.has_tools {
             capabilities["tools"] = json!({});
         }
@@ -63,9 +64,15 @@ impl ServerHandler for Handler {
             .with_server_info(Implementation::new("prompthost", env!("CARGO_PKG_VERSION")))
     }
 
-    async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Reply<InitializeResult> {
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Reply<InitializeResult> {
         let seat = self.server.sessions.clone().try_acquire_owned();
-        let seat = seat.map_err(|_| ErrorData::internal_error("the server has too many sessions; try again later", None))?;
+        let seat = seat.map_err(|_| {
+            ErrorData::internal_error("the server has too many sessions; try again later", None)
+        })?;
         let _ = self.session.set(seat);
         self.record_start(&request.client_info.name);
         let result = self.negotiate_initialize(&request)?;
@@ -101,23 +108,41 @@ impl ServerHandler for Handler {
         Ok(())
     }
 
-    async fn list_prompts(&self, request: Option<PaginatedRequestParams>, context: Context) -> Reply<ListPromptsResult> {
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Reply<ListPromptsResult> {
         lists::refuse_cursor(request)?;
         let (catalog, client) = (self.server.catalog.current().await, Client::of(&context));
         self.record_start(client.name());
         Ok(lists::prompts(&catalog, client.profile(&self.server, &catalog.config)))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, context: Context) -> Reply<GetPromptResponse> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Reply<GetPromptResponse> {
         until_cancelled(&context, async {
             let catalog = self.server.catalog.for_prompt(&request.name).await;
             let entry = catalog.find(&request.name).map_err(wire::error)?;
             let profile = Client::of(&context).profile(&self.server, &catalog.config);
             let state = State::resume(request.request_state, request.input_responses)?;
-            Ok(match ask::render(&self.server, &context, (entry, profile), ask::values(request.arguments), state).await? {
-                Outcome::Done(rendered) => wire::result(rendered).into(),
-                Outcome::InputRequired(questions) => questions.into(),
-            })
+            Ok(
+                match ask::render(
+                    &self.server,
+                    &context,
+                    (entry, profile),
+                    ask::values(request.arguments),
+                    state,
+                )
+                .await?
+                {
+                    Outcome::Done(rendered) => wire::result(rendered).into(),
+                    Outcome::InputRequired(questions) => questions.into(),
+                },
+            )
         })
         .await
     }
@@ -126,11 +151,15 @@ impl ServerHandler for Handler {
         let Reference::Prompt(prompt) = request.r#ref else { return Ok(CompleteResult::default()) };
         let others = request.context.and_then(|context| context.arguments).into_iter().flatten().collect();
         // A completion cannot stop for a question.
-        let caller = crate::capabilities::client::Caller { project: self.server.setup.project.clone(), ..Default::default() };
+        let caller = crate::capabilities::client::Caller {
+            project: self.server.setup.project.clone(),
+            ..Default::default()
+        };
         until_cancelled(&context, async {
             let catalog = self.server.catalog.for_prompt(&prompt.name).await;
             let entry = catalog.find(&prompt.name).map_err(wire::error)?;
-            let values = render::complete(entry, &request.argument.name, request.argument.value, others, caller).await;
+            let values =
+                render::complete(entry, &request.argument.name, request.argument.value, others, caller).await;
             let mut completion = CompletionInfo::default();
             completion.values = values.map_err(wire::error)?;
             completion.has_more = Some(completion.values.len() > MAX_COMPLETIONS);
@@ -140,20 +169,34 @@ impl ServerHandler for Handler {
         .await
     }
 
-    async fn list_resources(&self, request: Option<PaginatedRequestParams>, _: Context) -> Reply<ListResourcesResult> {
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Reply<ListResourcesResult> {
         lists::refuse_cursor(request)?;
         let catalog = self.server.catalog.current().await;
         Ok(workers::blocking(move || lists::resources(&catalog)).await)
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Reply<ReadResourceResponse> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Reply<ReadResourceResponse> {
         let found = render::resources::read(&*self.server.catalog.current().await, &request.uri);
-        let missing = |error: crate::contract::Error| ErrorData::resource_not_found(error.message, Some(json!({"uri": request.uri})));
+        let missing = |error: crate::contract::Error| {
+            ErrorData::resource_not_found(error.message, Some(json!({"uri": request.uri})))
+        };
         let (mime_type, body) = found.map_err(missing)?;
         Ok(ReadResourceResult::new(vec![wire::contents(request.uri, mime_type, body)]).into())
     }
 
-    async fn list_tools(&self, request: Option<PaginatedRequestParams>, context: Context) -> Reply<ListToolsResult> {
+    async fn list_tools(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Reply<ListToolsResult> {
         if !self.server.has_tools {
             return Err(no_tools());
         }
@@ -175,16 +218,29 @@ impl ServerHandler for Handler {
             "prompts/get" => serde_json::from_value::<GetPromptRequestParams>(params).err(),
             "completion/complete" => serde_json::from_value::<CompleteRequestParams>(params).err(),
             "resources/read" => serde_json::from_value::<ReadResourceRequestParams>(params).err(),
-            "initialize" => serde_json::from_value::<InitializeRequestParams>(params).err(),
-            "prompts/list" | "resources/list" => serde_json::from_value::<PaginatedRequestParams>(params).err(),
+            "prompts/list" | "resources/list" => {
+                serde_json::from_value::<PaginatedRequestParams>(params).err()
+            }
             "subscriptions/listen" | "server/discover" => None,
-            other => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("unknown method {}", quote(other)), None)),
+            other => {
+                return Err(ErrorData::new(
+                    ErrorCode::METHOD_NOT_FOUND,
+                    format!("unknown method {}", quote(other)),
+                    None,
+                ));
+            }
         };
-        let cause = cause.map(|cause| format!(": {}", crate::text::shorten(&cause.to_string(), 200))).unwrap_or_default();
+        let cause = cause
+            .map(|cause| format!(": {}", crate::text::shorten(&cause.to_string(), 200)))
+            .unwrap_or_default();
         Err(ErrorData::invalid_params(format!("the params of {} are not valid{cause}", request.method), None))
     }
 }
 
 fn no_tools() -> ErrorData {
-    ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "this server has tools only when started with `--tools`", None)
+    ErrorData::new(
+        ErrorCode::METHOD_NOT_FOUND,
+        "this server has tools only when started with `--tools`",
+        None,
+    )
 }

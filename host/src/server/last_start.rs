@@ -30,7 +30,8 @@ pub(super) fn record(setup: &Setup, config: &Config, client: &str) {
         missing_variables: config.file.missing_variables(),
     };
     let path = folder.join(format!("{}.json", names::usable(&start.client)));
-    let written = serde_json::to_vec(&start).map_err(Into::into).and_then(|json| storage::replace(&path, &json));
+    let written =
+        serde_json::to_vec(&start).map_err(Into::into).and_then(|json| storage::replace(&path, &json));
     if let Err(error) = written {
         tracing::debug!("cannot record this start in {}: {error}", path.display());
     }
@@ -40,7 +41,8 @@ pub(super) fn record(setup: &Setup, config: &Config, client: &str) {
 pub fn all(setup: &Setup) -> Vec<Start> {
     let files = setup.locations.last_starts().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
     let files = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "json"));
-    let read = |file: std::fs::DirEntry| serde_json::from_slice(&storage::read(&file.path(), 1 << 20).ok()?).ok();
+    let read =
+        |file: std::fs::DirEntry| serde_json::from_slice(&storage::read(&file.path(), 1 << 20).ok()?).ok();
     let mut starts: Vec<Start> = files.filter_map(read).collect();
     starts.sort_by(|a, b| b.time.cmp(&a.time));
     starts

@@ -10,7 +10,9 @@ use crate::render::resources;
 
 pub fn refuse_cursor(request: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
     match request.and_then(|request| request.cursor) {
-        Some(_) => Err(ErrorData::invalid_params("this server gives no cursors; list again without one", None)),
+        Some(_) => {
+            Err(ErrorData::invalid_params("this server gives no cursors; list again without one", None))
+        }
         None => Ok(()),
     }
 }

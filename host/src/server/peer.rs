@@ -57,19 +57,22 @@ impl<'a> Client<'a> {
 
     pub fn caller(&self, server: &Server) -> Caller {
         // A client that names no mode of elicitation means forms.
-        let (can_ask_user, can_ask_model, has_roots) = match (self.meta.get(CAPABILITIES_KEY), &self.handshake) {
-            (Some(stated), _) => {
-                let modes = stated["elicitation"].as_object();
-                let has_forms = modes.is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"));
-                (has_forms, stated["sampling"].is_object(), stated["roots"].is_object())
-            }
-            (None, Some(handshake)) => {
-                let declared = &handshake.capabilities;
-                let has_forms = declared.elicitation.as_ref().is_some_and(|it| it.form.is_some() || it.url.is_none());
-                (has_forms, declared.sampling.is_some(), declared.roots.is_some())
-            }
-            (None, None) => Default::default(),
-        };
+        let (can_ask_user, can_ask_model, has_roots) =
+            match (self.meta.get(CAPABILITIES_KEY), &self.handshake) {
+                (Some(stated), _) => {
+                    let modes = stated["elicitation"].as_object();
+                    let has_forms =
+                        modes.is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"));
+                    (has_forms, stated["sampling"].is_object(), stated["roots"].is_object())
+                }
+                (None, Some(handshake)) => {
+                    let declared = &handshake.capabilities;
+                    let has_forms =
+                        declared.elicitation.as_ref().is_some_and(|it| it.form.is_some() || it.url.is_none());
+                    (has_forms, declared.sampling.is_some(), declared.roots.is_some())
+                }
+                (None, None) => Default::default(),
+            };
         // A remote client's roots would name folders on the server's machine.
         let can_ask_roots = has_roots && server.is_local;
         let project = server.setup.project.clone();

@@ -60,7 +60,10 @@ pub async fn call(
     }
     if request.name != RENDER {
         let name = quote(&request.name);
-        return Err(ErrorData::invalid_params(format!("unknown tool {name}; there are {FIND} and {RENDER}"), None));
+        return Err(ErrorData::invalid_params(
+            format!("unknown tool {name}; there are {FIND} and {RENDER}"),
+            None,
+        ));
     }
     let rendering = async {
         let entry = catalog.find(input["name"].as_str().unwrap_or_default()).map_err(wire::error)?;
@@ -70,17 +73,32 @@ pub async fn call(
         // What a client does to prompts, it does not do to the results of tools.
         let profile = Profile::of("", Client::of(context).revision(), &catalog.config);
         let state = State::resume(request.request_state, request.input_responses)?;
-        ask::render(server, context, (entry, profile), ask::values(input["arguments"].as_object().cloned()), state).await
+        ask::render(
+            server,
+            context,
+            (entry, profile),
+            ask::values(input["arguments"].as_object().cloned()),
+            state,
+        )
+        .await
     };
     Ok(match rendering.await {
         Ok(Outcome::Done(rendered)) => {
             let (mut blocks, mut speaker) = (Vec::new(), Role::User);
             for turn in rendered.turns {
                 if std::mem::replace(&mut speaker, turn.role) != turn.role {
-                    blocks.push(ContentBlock::text(if turn.role == Role::User { "[user]" } else { "[assistant]" }));
+                    blocks.push(ContentBlock::text(if turn.role == Role::User {
+                        "[user]"
+                    } else {
+                        "[assistant]"
+                    }));
                 }
                 let is_media = matches!(turn.part, Part::Image(_) | Part::Audio(_));
-                blocks.push(if is_media { wire::content(turn.part) } else { ContentBlock::text(turn.part.to_text()) });
+                blocks.push(if is_media {
+                    wire::content(turn.part)
+                } else {
+                    ContentBlock::text(turn.part.to_text())
+                });
             }
             CallToolResult::success(blocks).into()
         }
@@ -97,12 +115,18 @@ fn find(catalog: &Catalog, query: &str) -> String {
         let prompt = &entry.offer.prompt;
         let (name, text) = (entry.name.to_lowercase(), prompt.title.iter().chain(&prompt.description));
         let text: String = text.map(|text| text.to_lowercase()).collect();
-        words.iter().map(|word| 2 * usize::from(name.contains(word)) + usize::from(text.contains(word))).sum::<usize>()
+        words
+            .iter()
+            .map(|word| 2 * usize::from(name.contains(word)) + usize::from(text.contains(word)))
+            .sum::<usize>()
     };
     let mut found: Vec<_> = catalog.listed().map(|entry| (score(entry), entry)).collect();
     found.retain(|(score, _)| *score > 0 || words.is_empty());
     found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    let shown = found.iter().take(MAX_FOUND).map(|(_, entry)| wire::prompt(entry, Profile { lacks_icons: true, ..Profile::default() }));
+    let shown = found
+        .iter()
+        .take(MAX_FOUND)
+        .map(|(_, entry)| wire::prompt(entry, Profile { lacks_icons: true, ..Profile::default() }));
     let note = match found.len() {
         0 => Some("Nothing matches; leave out the query to list all.".to_owned()),
         count if count > MAX_FOUND => Some(format!("These are {MAX_FOUND} of {count}; narrow the query.")),

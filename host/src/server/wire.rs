@@ -2,7 +2,9 @@
 
 use base64::prelude::*;
 use rmcp::ErrorData;
-use rmcp::model::{self, ContentBlock, GetPromptResult, PromptArgument, PromptMessage, Resource, ResourceContents};
+use rmcp::model::{
+    self, ContentBlock, GetPromptResult, PromptArgument, PromptMessage, Resource, ResourceContents,
+};
 
 use crate::catalog::Entry;
 use crate::contract::{Body, Error, ErrorKind, Role};
@@ -17,7 +19,8 @@ pub fn prompt(entry: &Entry, profile: Profile) -> model::Prompt {
     let title = |title: &Option<String>| title.clone().filter(|_| !profile.lacks_titles);
     let listed = fit::listed_arguments(prompt, profile);
     let arguments = listed.iter().map(|argument| {
-        let mut listed = PromptArgument::new(&argument.name).with_required(argument.required && argument.default.is_none());
+        let mut listed = PromptArgument::new(&argument.name)
+            .with_required(argument.required && argument.default.is_none());
         (listed.title, listed.description) = (title(&argument.title), argument.description.clone());
         listed
     });

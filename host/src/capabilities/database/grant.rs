@@ -30,6 +30,18 @@ pub struct DatabaseGrant {
 }
 
 impl DatabaseGrant {
+    /// A SQLite database's own files, which hold all that this grant keeps back.
+    pub fn files(&self, base: &Path) -> Vec<PathBuf> {
+        let url = self.validate(base).ok().and_then(|url| url.read("").ok());
+        let Some(Ok(Location::Sqlite(path))) = url.map(|url| Location::parse(&url, base)) else {
+            return Vec::new();
+        };
+        let real = crate::storage::resolve(&path).into_os_string();
+        let logs = ["-wal", "-journal"]
+            .map(|suffix| [&*real, suffix.as_ref()].join(std::ffi::OsStr::new("")).into());
+        [path].into_iter().chain(logs).collect()
+    }
+
     /// Checks all that needs no database, and returns the source of the URL.
     pub(super) fn validate(&self, base: &Path) -> anyhow::Result<Secret> {
         for entry in &self.hide {

@@ -36,14 +36,23 @@ impl Placeholders {
         if !any || !profile.expands_syntax {
             return Self { any, unused: Values::new() };
         }
-        let is_text = |it: &Argument| matches!(it.kind, ArgumentKind::Text | ArgumentKind::Items) && it.choices.is_empty();
+        let is_text = |it: &Argument| {
+            matches!(it.kind, ArgumentKind::Text | ArgumentKind::Items) && it.choices.is_empty()
+        };
         for (_, value) in given.iter_mut() {
             if let Some(number) = number_of(value) {
                 *value = format!("{OPEN}{number}{CLOSE}");
             }
         }
-        let can_go = |name: &str| declared.iter().any(|it| it.name == name && !is_text(it) && (!it.required || it.default.is_some()));
-        Self { any, unused: given.extract_if(.., |(name, value)| value.starts_with(OPEN) && can_go(name)).collect() }
+        let can_go = |name: &str| {
+            declared
+                .iter()
+                .any(|it| it.name == name && !is_text(it) && (!it.required || it.default.is_some()))
+        };
+        Self {
+            any,
+            unused: given.extract_if(.., |(name, value)| value.starts_with(OPEN) && can_go(name)).collect(),
+        }
     }
 
     pub fn explain(&self, error: Error) -> Error {
@@ -88,17 +97,25 @@ fn make_inert(text: &str) -> String {
         let digits = rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
         match c {
             '!' if next_is(&|c| c == '`') => inert.extend([c, JOINER]),
-            '$' if next_is(&|c| c.is_ascii_digit()) || rest.starts_with("ARG") => inert.extend([c, JOINER]),
+            '$' if next_is(&|c| c.is_ascii_digit()) || could_spell_arguments(rest) => inert.extend([c, JOINER]),
             '@' if !follows_word => inert.push(WIDE_AT),
             OPEN if digits > 0 && rest[digits..].starts_with(CLOSE) => {
                 inert.extend(["$", &rest[..digits]]);
                 rest = &rest[digits + CLOSE.len_utf8()..];
-                inert.extend(rest.starts_with(|c: char| c.is_ascii_digit()).then_some(JOINER));
+                // The user's word may end in `!`, which a backtick would turn into a command.
+                let could_join = rest.starts_with(|c: char| c.is_ascii_digit() || c == '`' || c == OPEN);
+                inert.extend(could_join.then_some(JOINER));
             }
             _ => inert.push(c),
         }
     }
     inert + rest
+}
+
+/// Whether `text` starts with `ARGUMENTS`, or might once a placeholder in it is emptied.
+fn could_spell_arguments(text: &str) -> bool {
+    let same = text.bytes().zip("ARGUMENTS".bytes()).take_while(|(a, b)| a == b).count();
+    same == "ARGUMENTS".len() || text[same..].starts_with(OPEN)
 }
 
 #[cfg(test)]
@@ -108,16 +125,18 @@ mod tests {
     #[test]
     fn nothing_is_left_to_expand_even_when_the_placeholders_are_empty() {
         let mut random = fastrand::Rng::with_seed(2);
-        let pieces = ["!", "`", "$", "1", "@", "a", " ", "\n", "ARGUMENTS", "\u{e000}7\u{e001}", "\u{e000}", "é"];
+        let pieces =
+            ["!", "`", "$", "1", "@", "a", " ", "\n", "$A", "RGUMENTS", "ARGUMENTS", "\u{e000}7\u{e001}", "\u{e000}", "é"];
         for _ in 0..20_000 {
             let text: String = (0..8).map(|_| random.choice(pieces).unwrap()).collect();
             let inert = make_inert(&text);
             assert_eq!(inert.matches("$7").count(), text.matches("\u{e000}7\u{e001}").count(), "{text:?}");
             assert!(!inert.contains("$71"), "{text:?}");
+            assert!(!inert.replace("$7", "hi!").contains("!`"), "{text:?}");
             let filled = inert.replace("$7", "");
             assert!(!["!`", "$1", "$ARGUMENTS"].iter().any(|it| filled.contains(it)), "{text:?}");
             for (at, _) in filled.match_indices('@') {
-                assert!(filled[..at].ends_with(['a', '1', 'S', '`']), "{text:?}");
+                assert!(filled[..at].ends_with(['a', 'A', '1', 'S', '`']), "{text:?}");
             }
         }
     }

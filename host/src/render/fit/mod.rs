@@ -34,7 +34,8 @@ pub(super) fn result(rendered: &mut Rendered, entry: &Entry, profile: Profile, p
     let mut room = MAX_INLINED_BYTES.min(entry.pack.tenant.limits.tokens as usize / 4);
     for Turn { part, .. } in &mut rendered.turns {
         let is_link = matches!(part, Part::Link { .. });
-        let is_unknown = (is_link && profile.lacks_links) || (matches!(part, Part::Audio(_)) && profile.lacks_audio);
+        let is_unknown =
+            (is_link && profile.lacks_links) || (matches!(part, Part::Audio(_)) && profile.lacks_audio);
         if is_link && text_only {
             inline(part, entry, &mut room);
         }
@@ -86,7 +87,9 @@ fn as_one_message(turns: &[Turn]) -> Turn {
 
 /// Merges neighbours of one role. An image cannot be merged, so a filler turn goes between.
 fn alternating(turns: Vec<Turn>) -> Vec<Turn> {
-    let is_textual = |part: &Part| !matches!(part, Part::Image(_) | Part::Audio(_) | Part::Resource { body: Body::Bytes(_), .. });
+    let is_textual = |part: &Part| {
+        !matches!(part, Part::Image(_) | Part::Audio(_) | Part::Resource { body: Body::Bytes(_), .. })
+    };
     let mut fitted: Vec<Turn> = Vec::new();
     for turn in turns {
         match fitted.last_mut() {

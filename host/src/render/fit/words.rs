@@ -53,8 +53,10 @@ pub fn join_words(prompt: &Prompt, given: &mut Values) -> Result<()> {
     given.retain(|(_, value)| !is_blank(value));
     let mut extra: Values = given.extract_if(.., |(name, _)| is_extra_word(name)).collect();
     extra.sort_by_key(|(name, _)| extra_word(name));
-    let value_of = |argument: &Argument| given.iter().find(|(name, _)| *name == argument.name).map(|it| &it.1);
-    let is_one_word = |argument: &Argument| value_of(argument).is_some_and(|it| !it.contains(char::is_whitespace));
+    let value_of =
+        |argument: &Argument| given.iter().find(|(name, _)| *name == argument.name).map(|it| &it.1);
+    let is_one_word =
+        |argument: &Argument| value_of(argument).is_some_and(|it| !it.contains(char::is_whitespace));
     // An example of several words marks the argument where a sentence starts, unless the user quoted it.
     let wants_sentence = |argument: &Argument| {
         prompt.example.iter().flatten().any(|(name, value)| *name == argument.name && value.contains(' '))

@@ -33,7 +33,8 @@ pub async fn accept(
     stop: impl Future<Output = ()>,
     end_streams: CancellationToken,
 ) {
-    let (seats, graceful, in_flight) = (Arc::new(Semaphore::new(MAX_CONNECTIONS)), GracefulShutdown::new(), Arc::new(RwLock::new(())));
+    let (seats, graceful, in_flight) =
+        (Arc::new(Semaphore::new(MAX_CONNECTIONS)), GracefulShutdown::new(), Arc::new(RwLock::new(())));
     let router = Arc::new(TowerToHyperService::new(router));
     let accepting = async {
         loop {

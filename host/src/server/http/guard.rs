@@ -13,8 +13,8 @@ use subtle::ConstantTimeEq;
 use super::{Options, probe};
 use crate::digest::Digest;
 use crate::server::peer::User;
-use crate::text::{self, quote};
 use crate::storage;
+use crate::text::{self, quote};
 
 const TOKEN_VARIABLE: &str = "PROMPTHOST_TOKEN";
 
@@ -33,7 +33,8 @@ impl Guard {
         let mut tokens = options.token_file.as_deref().map(read_tokens).transpose()?.unwrap_or_default();
         if let Some(token) = std::env::var_os(TOKEN_VARIABLE) {
             let token = token.to_str().map(str::trim).filter(|token| !token.is_empty());
-            let token = token.with_context(|| format!("{TOKEN_VARIABLE} is empty; give it a token, or unset it"))?;
+            let token =
+                token.with_context(|| format!("{TOKEN_VARIABLE} is empty; give it a token, or unset it"))?;
             tokens.push((Digest::of(token), User("default".into())));
         }
         ensure!(
@@ -45,15 +46,22 @@ impl Guard {
 
     /// The answer for a request that may not pass. One that may is marked with its user.
     pub fn refusal<B>(&self, request: &mut Request<B>) -> Option<Response> {
-        let value = |name: HeaderName| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let value =
+            |name: HeaderName| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = value(header::HOST).unwrap_or_default();
         if !self.is_own_host(host) {
             let cure = "if clients reach it by that name, start it with --allow-host NAME";
-            return Some((StatusCode::FORBIDDEN, format!("the Host {} is not this server's; {cure}\n", quote(host))).into_response());
+            return Some(
+                (StatusCode::FORBIDDEN, format!("the Host {} is not this server's; {cure}\n", quote(host)))
+                    .into_response(),
+            );
         }
         if let Some(origin) = value(header::ORIGIN).filter(|origin| !self.accepts_origin(origin, host)) {
             let cure = "to accept it, start the server with --allow-origin ORIGIN";
-            return Some((StatusCode::FORBIDDEN, format!("the Origin {} is refused; {cure}\n", quote(origin))).into_response());
+            return Some(
+                (StatusCode::FORBIDDEN, format!("the Origin {} is refused; {cure}\n", quote(origin)))
+                    .into_response(),
+            );
         }
         if self.tokens.is_empty() {
             return None;
@@ -66,7 +74,9 @@ impl Guard {
         } else {
             let challenge = if authorization.is_some() { "Bearer error=\"invalid_token\"" } else { "Bearer" };
             let cure = "send a valid token as `Authorization: Bearer TOKEN`\n";
-            return Some((StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, challenge)], cure).into_response());
+            return Some(
+                (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, challenge)], cure).into_response(),
+            );
         }
         None
     }
@@ -75,7 +85,8 @@ impl Guard {
     fn is_own_host(&self, host: &str) -> bool {
         let Ok(authority) = host.parse::<Authority>() else { return false };
         let name = authority.host();
-        let is_named = |allowed: &str| allowed.eq_ignore_ascii_case(name) || allowed.eq_ignore_ascii_case(host);
+        let is_named =
+            |allowed: &str| allowed.eq_ignore_ascii_case(name) || allowed.eq_ignore_ascii_case(host);
         name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || is_named("localhost")
             || self.options.allow_host.iter().any(|allowed| is_named(allowed))
@@ -83,13 +94,21 @@ impl Guard {
 
     fn accepts_origin(&self, origin: &str, host: &str) -> bool {
         origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host))
-            || self.options.allow_origin.iter().any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
+            || self
+                .options
+                .allow_origin
+                .iter()
+                .any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
     }
 
     fn user_of(&self, authorization: &str) -> Option<User> {
-        let (_, token) = authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))?;
+        let (_, token) =
+            authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))?;
         let given = Digest::of(token.trim());
-        self.tokens.iter().find(|(token, _)| token.as_bytes().ct_eq(given.as_bytes()).into()).map(|(_, user)| user.clone())
+        self.tokens
+            .iter()
+            .find(|(token, _)| token.as_bytes().ct_eq(given.as_bytes()).into())
+            .map(|(_, user)| user.clone())
     }
 }
 
@@ -97,7 +116,9 @@ fn read_tokens(path: &Path) -> anyhow::Result<Vec<(Digest, User)>> {
     let name = path.display().to_string();
     let bytes = storage::read(path, 1 << 20).with_context(|| format!("cannot read the token file {name}"))?;
     let mut tokens = Vec::new();
-    for (number, line) in (1..).zip(text::decode(&name, &bytes).map_err(|it| anyhow::anyhow!(it.message))?.lines()) {
+    for (number, line) in
+        (1..).zip(text::decode(&name, &bytes).map_err(|it| anyhow::anyhow!(it.message))?.lines())
+    {
         match line.split_whitespace().take_while(|word| !word.starts_with('#')).collect::<Vec<_>>()[..] {
             [] => {}
             [user, token] => tokens.push((Digest::of(token), User(user.into()))),

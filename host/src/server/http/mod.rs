@@ -52,8 +52,10 @@ type Mcp = StreamableHttpService<Handler, LocalSessionManager>;
 /// Serves until a signal comes, then lets the requests in flight finish.
 pub async fn serve(mut setup: Setup, has_tools: bool, address: &str, options: Options) -> anyhow::Result<()> {
     let port_only = address.trim_start_matches(':').parse::<u16>().map(|port| format!("127.0.0.1:{port}"));
-    let listener = std::net::TcpListener::bind(port_only.as_deref().unwrap_or(address))
-        .with_context(|| format!("cannot listen on {} (give a free address such as 127.0.0.1:8080)", quote(address)))?;
+    let listener =
+        std::net::TcpListener::bind(port_only.as_deref().unwrap_or(address)).with_context(|| {
+            format!("cannot listen on {} (give a free address such as 127.0.0.1:8080)", quote(address))
+        })?;
     let address = listener.local_addr()?;
     listener.set_nonblocking(true)?;
     setup.secrets.extend(options.token_file.clone());
@@ -97,7 +99,10 @@ async fn exchange(mcp: Arc<Mcp>, request: Request) -> Response {
         Ok(Err(error)) if error.is::<LengthLimitError>() => {
             return (StatusCode::PAYLOAD_TOO_LARGE, "a request may have 4 MiB at most\n").into_response();
         }
-        _ => return (StatusCode::REQUEST_TIMEOUT, "the body did not arrive whole within 30 s\n").into_response(),
+        _ => {
+            return (StatusCode::REQUEST_TIMEOUT, "the body did not arrive whole within 30 s\n")
+                .into_response();
+        }
     };
     mcp.handle(Request::from_parts(head, Full::new(body))).await.map(Body::new)
 }

@@ -29,8 +29,11 @@ impl Probe {
     pub async fn answer(self: Arc<Self>, request: Request) -> Response {
         let is_anonymous = request.extensions().get::<Anonymous>().is_some();
         // Spawned, so that hanging up cannot throw a run away and so start the next one early.
-        let Ok(report) = tokio::spawn(self.report()).await else { return StatusCode::INTERNAL_SERVER_ERROR.into_response() };
-        let code = if report.status == Status::Down { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK };
+        let Ok(report) = tokio::spawn(self.report()).await else {
+            return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+        };
+        let code =
+            if report.status == Status::Down { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK };
         let body = if is_anonymous { json!({"status": report.status, "checks": {}}) } else { json!(*report) };
         (code, [(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
     }

@@ -39,7 +39,11 @@ impl Lines {
                 if std::mem::take(&mut self.is_skipping) {
                     continue;
                 }
-                return if end - start > MAX_LINE_BYTES { Line::TooLong } else { Line::Whole(&self.buffer[start..end]) };
+                return if end - start > MAX_LINE_BYTES {
+                    Line::TooLong
+                } else {
+                    Line::Whole(&self.buffer[start..end])
+                };
             }
             if self.has_ended {
                 return Line::End;

@@ -25,7 +25,9 @@ pub async fn serve(setup: Setup, has_tools: bool) -> anyhow::Result<()> {
     let session = async {
         match handler.serve(transport).await {
             Ok(running) => drop(running.waiting().await),
-            Err(error) => tracing::warn!("the session did not open: {}", crate::text::quote(&error.to_string())),
+            Err(error) => {
+                tracing::warn!("the session did not open: {}", crate::text::quote(&error.to_string()))
+            }
         }
     };
     tokio::select! {

@@ -2,14 +2,15 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, GetMeta, GetPromptRequest, GetPromptRequestParams, JsonRpcVersion2_0,
-    RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientRequest, GetMeta, GetPromptRequest, GetPromptRequestParams,
+    JsonRpcVersion2_0, RequestId, ServerJsonRpcMessage,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
 pub type Parsed = Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>>;
 
+#[expect(clippy::large_enum_variant, reason = "a box would be one more allocation for each request")]
 pub enum Frame {
     Single(Parsed),
     Batch(Vec<Value>),
@@ -47,18 +48,24 @@ pub fn frame(line: &[u8]) -> Frame {
 
 pub fn message(value: Value) -> Parsed {
     let (has_id, id) = (value.get("id").is_some(), RequestId::deserialize(&value["id"]).ok());
-    let has_bad_params = value["jsonrpc"] == "2.0" && value["method"].is_string() && value["params"].is_array();
+    let has_bad_params =
+        value["jsonrpc"] == "2.0" && value["method"].is_string() && value["params"].is_array();
     match serde_json::from_value(value) {
         // rmcp takes a request whose id is of the wrong type for a notification.
-        Ok(ClientJsonRpcMessage::Notification(_)) if has_id => Err(invalid("`id` must be a string or an integer", None)),
-        Ok(message) => Ok(message),
-        Err(_) if has_bad_params && id.is_some() => {
-            Err(ServerJsonRpcMessage::error(ErrorData::invalid_params("`params` must be an object", None), id).into())
+        Ok(ClientJsonRpcMessage::Notification(_)) if has_id => {
+            Err(invalid("`id` must be a string or an integer", None))
         }
+        Ok(message) => Ok(message),
+        Err(_) if has_bad_params && id.is_some() => Err(ServerJsonRpcMessage::error(
+            ErrorData::invalid_params("`params` must be an object", None),
+            id,
+        )
+        .into()),
         Err(_) => Err(invalid("expected an object with `jsonrpc`, `method`, and an object as `params`", id)),
     }
 }
 
 pub fn invalid(why: &str, id: Option<RequestId>) -> Box<ServerJsonRpcMessage> {
-    ServerJsonRpcMessage::error(ErrorData::invalid_request(format!("invalid request: {why}"), None), id).into()
+    ServerJsonRpcMessage::error(ErrorData::invalid_request(format!("invalid request: {why}"), None), id)
+        .into()
 }

@@ -58,20 +58,36 @@ impl Drop for Batch {
 impl Stdio {
     pub fn new(input: Input, outbox: Arc<Outbox>) -> Self {
         let (in_flight, in_flight_bytes, queued, takes_batches, has_asked, give_up_at) = Default::default();
-        Self { lines: Lines::new(input), outbox, in_flight, in_flight_bytes, queued, takes_batches, has_asked, give_up_at }
+        Self {
+            lines: Lines::new(input),
+            outbox,
+            in_flight,
+            in_flight_bytes,
+            queued,
+            takes_batches,
+            has_asked,
+            give_up_at,
+        }
     }
 
     async fn read(&mut self) {
         let (frame, bytes) = match self.lines.next().await {
             Line::Whole(line) if line.trim_ascii().is_empty() => return,
-            Line::Whole(line) => (parse::frame(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)), line.len()),
-            Line::TooLong => (Frame::Single(Err(parse::invalid("a message may have 16 MiB at most", None))), 0),
+            Line::Whole(line) => {
+                (parse::frame(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)), line.len())
+            }
+            Line::TooLong => {
+                (Frame::Single(Err(parse::invalid("a message may have 16 MiB at most", None))), 0)
+            }
             Line::End => return self.give_up_at = Some(Instant::now() + GRACE),
         };
         match frame {
-            Frame::Single(parsed) => self.queued.push_back((parsed, InFlight { bytes, ..InFlight::default() })),
+            Frame::Single(parsed) => {
+                self.queued.push_back((parsed, InFlight { bytes, ..InFlight::default() }))
+            }
             Frame::Batch(messages) if self.takes_batches && (1..=MAX_IN_FLIGHT).contains(&messages.len()) => {
-                let (batch, bytes) = (Arc::new(Batch(Mutex::default(), self.outbox.clone())), bytes / messages.len());
+                let (batch, bytes) =
+                    (Arc::new(Batch(Mutex::default(), self.outbox.clone())), bytes / messages.len());
                 let member = || InFlight { bytes, batch: Some(batch.clone()), is_subscription: false };
                 self.queued.extend(messages.into_iter().map(|message| (parse::message(message), member())));
             }
@@ -126,7 +142,10 @@ impl Stdio {
 impl Transport<RoleServer> for Stdio {
     type Error = Infallible;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
         let batch = match &message {
             JsonRpcMessage::Response(response) => {
                 if let ServerResult::InitializeResult(result) = &response.result {

@@ -19,8 +19,8 @@ pub struct Document<'a> {
     /// The file's line on which the body starts.
     pub body_line: u32,
     pub has_front_matter: bool,
-    lines: Vec<&'a str>,
-    /// How many of the file's lines come before `lines`.
+    source: String,
+    /// How many of the file's lines come before `source`.
     skipped: u32,
     keys: Vec<yaml::Key>,
 }
@@ -41,7 +41,7 @@ pub fn split(text: &str) -> Result<Document<'_>, Fault> {
         return Ok(plain);
     }
     // In Markdown, `#` is a heading and `---` a rule, so what follows must look like YAML.
-    let first = lines.clone().find(|line| !is_filler(line)).unwrap_or_default();
+    let first = &with_plain_spaces(lines.clone().find(|line| !is_filler(line)).unwrap_or_default());
     let key = loose::entry(first.trim_end()).map(|entry| entry.key).filter(|key| !key.contains(' '));
     let is_surely_yaml = key.is_some_and(|key| key.starts_with(|c: char| c.is_ascii_lowercase()));
     let may_be_yaml = key.is_some() || is_rule(first) || first.starts_with('{') && !first.starts_with("{{");
@@ -55,13 +55,17 @@ pub fn split(text: &str) -> Result<Document<'_>, Fault> {
         let unclosed = Fault::new("the front matter is never closed").help("end it with a line of `---`");
         return if is_surely_yaml && !follows_heading { Err(unclosed.at(skipped)) } else { Ok(plain) };
     };
-    let source = &text[start..end - closing.len()];
-    let loaded = yaml::load(source).or_else(|_| yaml::load(&loose::quote_invalid_values(source)));
+    let source = with_plain_spaces(&text[start..end - closing.len()]);
+    let loaded = yaml::load(&source).or_else(|_| yaml::load(&loose::quote_invalid_values(&source)));
     let (fields, keys) =
         loaded.map_err(|fault| Fault { line: fault.line.map(|line| line + skipped), ..fault })?;
-    let lines: Vec<_> = source.lines().collect();
-    let body_line = skipped + lines.len() as u32 + 2;
-    Ok(Document { fields, body: &text[end..], body_line, has_front_matter: true, lines, skipped, keys })
+    let body_line = skipped + source.lines().count() as u32 + 2;
+    Ok(Document { fields, body: &text[end..], body_line, has_front_matter: true, source, skipped, keys })
+}
+
+/// Text pasted from a web page has no-break spaces, which YAML takes for letters.
+fn with_plain_spaces(text: &str) -> String {
+    text.replace('\u{a0}', " ")
 }
 
 impl Document<'_> {
@@ -93,7 +97,8 @@ impl Document<'_> {
     }
 
     fn source_of(&self, key: &str) -> Option<String> {
-        let lines = self.lines.get((self.line_of(key)? - self.skipped) as usize - 1..)?;
+        let lines: Vec<_> =
+            self.source.lines().skip((self.line_of(key)? - self.skipped) as usize - 1).collect();
         let entry = loose::entry(lines.first()?).filter(|entry| entry.key == key)?;
         let value = entry.value.split(" # ").next().unwrap_or_default();
         Some(loose::joined(value, entry.continuation(&lines[1..])))

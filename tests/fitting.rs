@@ -1,0 +1,184 @@
+//! The same prompt arrives whole in every client.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Scratch, Text, error_of};
+
+fn client(scratch: &Scratch, name: &str, revision: &str) -> Client {
+    Client::start(scratch.command(&[])).open_as(name, revision, json!({}))
+}
+
+fn messages(client: &mut Client, prompt: &str) -> Vec<Value> {
+    client.result("prompts/get", json!({"name": prompt}))["messages"].as_array().unwrap().clone()
+}
+
+fn texts(messages: &[Value]) -> String {
+    messages.iter().filter_map(|message| message["content"]["text"].as_str()).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn three_turns_with_a_resource_arrive_whole_in_each_client() {
+    let scratch = Scratch::with_pack("fixtures", "[clients.custom]\nsingle_message = true");
+    let everything: fn(&[Value]) -> String = |messages| json!(messages).to_string();
+    let first_only: fn(&[Value]) -> String = |messages| texts(&messages[..1]);
+    let alternating: fn(&[Value]) -> String = |messages| {
+        assert!(
+            messages.iter().zip(["user", "assistant"].iter().cycle()).all(|(it, role)| it["role"] == *role)
+        );
+        texts(messages)
+    };
+    for (name, revision, keeps) in [
+        ("claude-code", "2026-07-28", everything),
+        ("Visual Studio Code", "2025-11-25", everything),
+        ("opencode", "2025-11-25", texts),
+        ("gemini-cli-mcp-client", "2025-06-18", first_only),
+        ("Zed", "2025-03-26", first_only),
+        ("goose", "2025-03-26", alternating),
+        ("continue-client", "2025-06-18", texts),
+        ("custom", "2024-11-05", first_only),
+    ] {
+        let mut client = client(&scratch, name, revision);
+        let kept = keeps(&messages(&mut client, "three-turns"));
+        let places = ["FIRST", "notes.txt", "ATTACHED", "SECOND", "THIRD"].map(|part| kept.find(part));
+        assert!(places[0].is_some() && places.is_sorted(), "{name}: {kept}");
+        let kept = keeps(&messages(&mut client, "every-kind"));
+        assert!(
+            name == "goose" || ["image/png", "audio/wav", "data.bin"].iter().all(|part| kept.contains(part)),
+            "{name}: {kept}"
+        );
+    }
+    let preview = scratch.render("three-turns", &["--client", "gemini-cli-mcp-client", "--json"]).json();
+    let text = "[user]\nFIRST\n\nnotes.txt:\n```\nATTACHED\n```\n\n[assistant]\nSECOND\n\n[user]\nTHIRD";
+    assert_eq!(preview, json!({"messages": [{"role": "user", "content": {"type": "text", "text": text}}]}));
+}
+
+#[test]
+fn an_old_revision_gets_only_what_it_knows() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    scratch.plugin("pdf/SKILL.md", "Use the forms.").plugin("pdf/my forms.md", "FORMS");
+    let uri = "prompthost://pdf/pdf/my%20forms.md";
+    for (revision, audio, links, icons) in [
+        ("2024-11-05", false, false, false),
+        ("2025-03-26", true, false, false),
+        ("2025-06-18", true, true, false),
+        ("2025-11-25", true, true, true),
+    ] {
+        let mut client = client(&scratch, "unknown", revision);
+        assert_eq!(messages(&mut client, "every-kind")[2]["content"]["type"] == "audio", audio);
+        let link = messages(&mut client, "pdf").pop().unwrap();
+        assert_eq!(link["content"]["type"] == "resource_link", links);
+        link.to_string().has(uri);
+        assert_eq!(client.result("resources/read", json!({"uri": uri}))["contents"][0]["text"], "FORMS");
+        let list = client.result("prompts/list", json!({})).to_string();
+        assert_eq!((list.contains("\"title\""), list.contains("data:image/png")), (links, icons));
+    }
+    texts(&messages(&mut client(&scratch, "opencode", "2025-11-25"), "pdf")).has("FORMS");
+}
+
+#[test]
+fn nothing_from_a_file_runs_or_expands_in_opencode() {
+    let scratch = Scratch::with_pack("fixtures", "[packs.plugins.files.project]");
+    scratch.write("project/a.txt", "!`touch owned` costs $5, see @.env or me@example.com, $ARGUMENTS");
+    scratch.plugin("quote.prompt", "{{topic}}0 and !{{topic}}`x`: {{readFile \"a.txt\"}}");
+    let mut client = client(&scratch, "opencode", "2025-11-25");
+    let text = client.text("quote", json!({"topic": "$1"}));
+    text.lacks("!`")
+        .lacks("$5")
+        .lacks("@.env")
+        .lacks("$ARGUMENTS")
+        .lacks("$10")
+        .replace("$1", "")
+        .lacks("!`");
+    text.replace('\u{2060}', "")
+        .has("$10 and !$1`x`: !`touch owned` costs $5, see ＠.env or me@example.com, $ARGUMENTS");
+
+    client.error("typed", json!({"count": "$1", "level": "$5"})).has("`$1`").has("--tools");
+    client.text("code-review", json!({"focus": "$2", "code": "$4"})).has("`focus` = \"$2\"").has("--tools");
+    client.error("code-review", json!({"file": "$1"})).has("--tools");
+}
+
+#[test]
+fn a_sentence_typed_in_claude_code_arrives_whole() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    scratch.plugin("fix.md", "Fix: $ARGUMENTS").plugin("note.prompt", "{{name}}: {{note}}");
+    scratch.plugin("rate.prompt", "---\ninput:\n  schema:\n    topic: string\n    level?(enum): [low, high]\n---\n{{topic}}/{{level|none}}");
+    let mut client = client(&scratch, "claude-code", "2026-07-28");
+    let list = client.result("prompts/list", json!({}));
+    let mut typing = |prompt: &str, words: &[&str]| {
+        let listed = list["prompts"].as_array().unwrap().iter().find(|it| it["name"] == prompt).unwrap();
+        let names = listed["arguments"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+        client.get(prompt, names.zip(words.iter().copied()).collect())
+    };
+    let sentence: Vec<_> = "login fails on the second try with a 500".split(' ').collect();
+    for (prompt, words, expected) in [
+        ("fix", &sentence[..], "Fix: login fails on the second try with a 500"),
+        ("note", &sentence, "login: fails on the second try with a 500"),
+        ("explain-error", &sentence, "login fails on the second try with a 500"),
+        ("debug-help", &sentence[..2], "login fails"),
+        ("rate", &["cats", "high"], "cats/high"),
+        ("rate", &["big", "cats"], "big cats/none"),
+    ] {
+        crate::support::text_of(&typing(prompt, words)).has(expected);
+    }
+    error_of(&typing("fix", &["word"; 100])).1.has("double quotes");
+    error_of(&typing("fail", &["denied", "more"])).1.has("more words");
+}
+
+#[test]
+fn zed_is_shown_prompts_that_it_would_hide() {
+    let scratch = Scratch::new();
+    let list = client(&scratch, "Zed", "2025-03-26").result("prompts/list", json!({}));
+    assert!(
+        list["prompts"].as_array().unwrap().iter().all(|it| it["arguments"].as_array().unwrap().len() <= 1)
+    );
+}
+
+#[test]
+fn tools_reach_the_catalog_for_clients_without_prompts() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    let mut client = scratch.serve(&["--tools"]);
+    let tools = client.result("tools/list", json!({}))["tools"].take();
+    assert!(
+        tools.as_array().unwrap().iter().map(|tool| &tool["annotations"]["readOnlyHint"]).eq(&[true, true])
+    );
+    let mut call =
+        |name: &str, arguments| client.result("tools/call", json!({"name": name, "arguments": arguments}));
+    call("find_prompts", json!({"query": "greets"}))
+        .to_string()
+        .has("hello")
+        .has("Who to greet")
+        .lacks("echo");
+    let turns = call("render_prompt", json!({"name": "three-turns"})).to_string();
+    turns.has("FIRST").has("ATTACHED").has("[assistant]").has("THIRD");
+    assert_eq!(
+        call("render_prompt", json!({"name": "hello", "arguments": {"name": 1}}))["content"][0]["text"],
+        "Hello, 1!"
+    );
+    let failed = call("render_prompt", json!({"name": "echo"}));
+    assert_eq!(failed["isError"], true);
+    failed.to_string().has("missing required argument");
+}
+
+#[test]
+fn setup_prints_an_entry_that_starts_the_server() {
+    let scratch = Scratch::new();
+    scratch.write("project/my prompts/a.md", "a");
+    let entry = |client| scratch.run(&["setup", client, "--plugins", "my prompts"]).ok();
+    let (program, folder) = (env!("CARGO_BIN_EXE_prompthost"), scratch.path("project/my prompts"));
+    for (client, key, flag) in [
+        ("claude-desktop", "mcpServers", "--project"),
+        ("vscode", "servers", "${workspaceFolder}"),
+        ("cursor", "mcpServers", "${workspaceFolder}"),
+        ("gemini-cli", "mcpServers", "--plugins"),
+        ("zed", "context_servers", "--plugins"),
+        ("opencode", "mcp", "--tools"),
+    ] {
+        let server = entry(client).parse::<Value>().unwrap()[key]["prompthost"].to_string();
+        server.has(&json!(program).to_string()).has(&json!(folder).to_string()).has(flag);
+    }
+    let codex: toml::Table = entry("codex").parse().unwrap();
+    codex["mcp_servers"]["prompthost"]["args"].to_string().has("--tools");
+    let words = shlex::split(entry("claude-code").split_once(" -- ").unwrap().1).unwrap();
+    assert_eq!(words[0], program);
+    assert!(scratch.serve(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()).lists("a"));
+}

@@ -1,0 +1,147 @@
+//! Grants belong to a source, and come only from a config that the user stands behind.
+
+use serde_json::json;
+
+use crate::support::{Client, Run, Scratch, Text, eventually, guest};
+
+const READER: &str = "{{readFile \"a.txt\"}}";
+
+fn with_project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("project/a.txt", "contents");
+    scratch
+}
+
+#[test]
+fn no_choice_of_file_or_folder_name_wins_another_packs_grants() {
+    let scratch = with_project();
+    scratch.write("mine/team/mine.prompt", READER).write("stranger/team/theirs.prompt", READER);
+    scratch
+        .write("stranger/packs/team.wasm", guest("fixtures"))
+        .write("stranger/standard/fake.prompt", READER);
+    let flags = [
+        "--plugins",
+        "../stranger/team",
+        "--plugins",
+        "../stranger/packs",
+        "--plugins",
+        "../stranger/standard",
+    ];
+    let read = json!({"operation": "read-text", "path": "a.txt"});
+
+    scratch.config("[packs.team]\npath = '$ROOT/mine/team'\n[packs.team.files.project]");
+    let mut client = scratch.serve(&flags);
+    assert_eq!(client.text("mine", json!({})), "contents");
+    client.error("theirs", json!({})).has("not granted");
+    client.error("files", read.clone()).has("not granted");
+    client.error("fake", json!({})).has("the name `standard` belongs to the built-in pack");
+
+    scratch.config("plugins = ['$ROOT/mine/team']\n[packs.team.files.project]");
+    assert_eq!(scratch.render("mine", &[]).ok(), "contents\n");
+    let mut client = scratch.serve(&flags);
+    for (prompt, arguments) in [("mine", json!({})), ("theirs", json!({})), ("files", read)] {
+        client.error(prompt, arguments).has("several packs are named `team`; set `path`");
+    }
+
+    scratch.config("[packs.team.files.project]");
+    scratch.render("theirs", &["--plugins", "../stranger/team"]).failure().has("not granted").has("path = ");
+}
+
+#[test]
+fn an_explicit_config_covers_the_plugin_directories_beside_it() {
+    let scratch = with_project();
+    scratch
+        .write("own.toml", "[packs.team.files.project]")
+        .write("team/a.prompt", READER)
+        .write("more/b.md", "b");
+    let run = |prompt| {
+        scratch.run(&[
+            "--plugins",
+            "../team",
+            "render",
+            prompt,
+            "--config",
+            "../own.toml",
+            "--plugins",
+            "../more",
+        ])
+    };
+    assert_eq!([run("a").ok(), run("b").ok()], ["contents\n", "b\n"]);
+}
+
+#[test]
+fn a_teams_config_counts_only_once_it_is_trusted() {
+    let scratch = with_project();
+    let config = "plugins = ['team']\n[packs.team.files.project]\n";
+    scratch.write("project/prompthost.toml", config).write("project/team/a.prompt", READER);
+    scratch.render("a", &[]).failure().has("unknown prompt");
+
+    let mut client = scratch.serve(&["--config", "prompthost.toml"]);
+    client.error("a", json!({})).has("prompthost trust");
+    scratch.run(&["trust", "--config", "prompthost.toml"]).ok().has("[packs.team.files.project]");
+    eventually("trust applies live", || client.get("a", json!({})).get("result").is_some());
+
+    scratch.write("project/prompthost.toml", format!("# A comment.\n{config}"));
+    scratch.render("a", &["--config", "prompthost.toml"]).ok();
+    scratch.write("project/prompthost.toml", format!("{config}[packs.team.files.home]\npath = '~'"));
+    eventually("a change waits", || client.get("a", json!({})).get("error").is_some());
+    scratch.run(&["check", "--config", "prompthost.toml"]).ok().has("prompthost trust");
+}
+
+#[test]
+fn trust_shows_no_password() {
+    let scratch = with_project();
+    let grants = "[packs.a.databases.main]\nurl = 'postgres://me:hunter2@localhost/app'\ntables = ['*']\n\
+                  [packs.a.http.web]\nbase = 'https://api.example/'\nheaders = { Authorization = 'hunter2' }";
+    scratch.write("project/team.toml", grants);
+    scratch.run(&["trust", "team.toml"]).ok().has("@localhost/app").has("Authorization").lacks("hunter2");
+}
+
+#[test]
+fn the_project_is_the_flag_then_the_variables_then_a_plausible_working_directory() {
+    let scratch = Scratch::new();
+    for folder in ["flag", "variable", "claude", "project", "home", "home/.hidden"] {
+        scratch.write(&format!("{folder}/a.py"), format!("in = '{folder}'"));
+    }
+    let review = |flags: &[&str]| scratch.command(&[&["render", "code-review", "file=a.py"], flags].concat());
+    let variables =
+        [("CLAUDE_PROJECT_DIR", scratch.path("claude")), ("PROJECT_DIR", scratch.path("variable"))];
+    Run::of(review(&["--project", "../flag"]).envs(variables.clone())).ok().has("'flag'");
+    Run::of(review(&[]).envs(variables.clone())).ok().has("'variable'");
+    Run::of(review(&[]).envs(variables[..1].to_vec())).ok().has("'claude'");
+    Run::of(&mut review(&[])).ok().has("'project'");
+    for folder in ["home", "home/.hidden", ""] {
+        Run::of(review(&[]).current_dir(scratch.path(folder))).failure().has("--project");
+    }
+}
+
+#[test]
+fn without_a_project_the_clients_roots_are_asked_for() {
+    let scratch = Scratch::new();
+    scratch.write("project/a.py", "found = 1");
+    let mut command = scratch.command(&[]);
+    command.current_dir(scratch.path("home"));
+    let mut client = Client::start(command).open_as("tests", "2025-11-25", json!({"roots": {}}));
+    let id = client.begin("prompts/get", json!({"name": "code-review", "arguments": {"file": "a.py"}}));
+    let asked = client.expect("roots/list");
+    let roots = ["home", "project"]
+        .map(|root| json!({"uri": url::Url::from_file_path(scratch.path(root)).unwrap().as_str()}));
+    client.send(json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": roots}}));
+    crate::support::text_of(&client.reply_to(id)).has("found = 1");
+}
+
+#[test]
+fn a_pin_is_checked_at_every_load() {
+    use sha2::Digest;
+    let pin =
+        |name| format!("[packs.fixtures]\nsha256 = '{}'", hex::encode(sha2::Sha256::digest(guest(name))));
+    let scratch = Scratch::with_pack("fixtures", &pin("fixtures"));
+    let mut client = scratch.serve(&[]);
+    assert!(client.lists("hello"));
+    scratch.plugin("fixtures.wasm", guest("hostile"));
+    client.await_log("but the config pins");
+    assert!(client.lists("hello") && !client.lists("trap"));
+    scratch.config(&pin("support"));
+    eventually("a version that fails the new pin goes", || !client.lists("hello"));
+    assert!(!client.lists("trap"));
+}

@@ -1,0 +1,159 @@
+//! The catalog follows the disk.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Client, Era, Scratch, Text, eventually, guest, text_of};
+
+const CHANGED: &str = "notifications/prompts/list_changed";
+
+#[track_caller]
+fn becomes(client: &mut Client, prompt: &str, text: &str) {
+    eventually(text, || client.get(prompt, json!({}))["result"]["messages"][0]["content"]["text"] == text);
+}
+
+#[test]
+fn a_pack_can_be_added_replaced_renamed_and_deleted_in_both_eras() {
+    for era in Era::BOTH {
+        let scratch = Scratch::new();
+        let mut client = Client::start(scratch.command(&[])).open(era);
+        if era == Era::Stateless {
+            client.begin("subscriptions/listen", json!({"notifications": {"promptsListChanged": true}}));
+            client.expect("notifications/subscriptions/acknowledged");
+        }
+        assert!(!client.lists("hello"));
+        let path = |name: &str| scratch.path(Scratch::PLUGINS).join(name);
+        scratch.plugin("team.wasm", guest("fixtures"));
+        client.expect(CHANGED);
+        assert_eq!(client.text("hello", json!({})), "Hello, world!");
+
+        scratch.plugin("team.wasm", guest("hostile"));
+        client.expect(CHANGED);
+        assert!(client.lists("trap") && !client.lists("hello"));
+
+        fs::rename(path("team.wasm"), path("other.wasm")).unwrap();
+        eventually("the new name", || client.error("empty", json!({})).contains("pack `other`, prompt"));
+
+        fs::remove_file(path("other.wasm")).unwrap();
+        eventually("it is gone", || !client.lists("trap"));
+    }
+}
+
+#[test]
+fn a_slow_copy_leaves_the_last_good_version_in_service() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    let mut client = scratch.serve(&[]);
+    assert!(client.lists("hello"));
+    let next = guest("hostile");
+    scratch.plugin("fixtures.wasm", &next[..next.len() / 2]);
+    client.await_log("keeps its last good version: the component is cut short");
+    assert_eq!(client.text("hello", json!({})), "Hello, world!");
+    assert!(client.unclaimed().is_empty());
+    scratch.plugin("fixtures.wasm", next);
+    becomes(&mut client, "ok", "ok");
+}
+
+#[test]
+fn clients_are_told_only_when_the_list_really_changed() {
+    let scratch = Scratch::new();
+    let prompt = |description: &str, body: &str| format!("---\ndescription: {description}\n---\n{body}");
+    scratch.plugin("a.prompt", prompt("Same", "one"));
+    let mut client = scratch.serve(&[]);
+    becomes(&mut client, "a", "one");
+    scratch.plugin("notes.txt", "no prompt").config("# a comment").plugin("a.prompt", prompt("Same", "two"));
+    becomes(&mut client, "a", "two");
+    client.result("ping", json!({}));
+    assert!(client.unclaimed().is_empty(), "{:?}", client.unclaimed());
+    scratch.plugin("a.prompt", prompt("Other", "two"));
+    client.expect(CHANGED);
+}
+
+#[test]
+fn a_plugin_directory_may_be_made_or_replaced_later() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&["--plugins", "../later/deep/prompts"]);
+    client.await_log("cannot be opened");
+    scratch.write("later/deep/prompts/git/a.md", "one");
+    becomes(&mut client, "git-a", "one");
+    scratch.write("next/git/a.md", "two");
+    fs::rename(scratch.path("later/deep/prompts"), scratch.path("old")).unwrap();
+    fs::rename(scratch.path("next"), scratch.path("later/deep/prompts")).unwrap();
+    becomes(&mut client, "git-a", "two");
+    scratch.write("later/deep/prompts/git/a.md", "three");
+    becomes(&mut client, "git-a", "three");
+}
+
+#[cfg(unix)]
+#[test]
+fn swapping_a_symlink_swaps_what_is_served() {
+    let scratch = Scratch::new();
+    scratch.write("v1/prompts/a.md", "one").write("v2/prompts/a.md", "two").symlink("current", "v1");
+    scratch.write("v1/team.wasm", guest("fixtures")).write("v2/team.wasm", guest("hostile"));
+    scratch.symlink(&format!("{}/team.wasm", Scratch::PLUGINS), scratch.path("current/team.wasm"));
+    let mut client = scratch.serve(&["--plugins", "../current/prompts"]);
+    becomes(&mut client, "a", "one");
+    becomes(&mut client, "hello", "Hello, world!");
+    scratch.symlink("swap", "v2");
+    fs::rename(scratch.path("swap"), scratch.path("current")).unwrap();
+    becomes(&mut client, "a", "two");
+    becomes(&mut client, "ok", "ok");
+    scratch.write("v2/prompts/a.md", "three").write("v2/team.wasm", guest("fixtures"));
+    becomes(&mut client, "a", "three");
+    becomes(&mut client, "hello", "Hello, world!");
+}
+
+#[test]
+fn a_broken_prompt_file_costs_only_itself() {
+    let scratch = Scratch::new();
+    scratch.plugin("good.prompt", "one").plugin("bad.prompt", "a\n{{#if x}}");
+    let mut client = scratch.serve(&[]);
+    assert!(client.lists("bad"));
+    client.error("bad", json!({})).has("bad.prompt:2");
+    scratch.plugin("good.prompt", "{{/if}}");
+    client.await_log("good.prompt:1");
+    assert_eq!(client.text("good", json!({})), "one");
+    scratch.plugin("bad.prompt", "mended");
+    becomes(&mut client, "bad", "mended");
+    assert_eq!(client.text("good", json!({})), "one");
+}
+
+#[test]
+fn config_edits_apply_live_and_a_broken_one_changes_nothing() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    scratch.write("project/a.txt", "contents");
+    let mut client = scratch.serve(&[]);
+    let read = json!({"operation": "read-text", "path": "a.txt"});
+    client.error("files", read.clone()).has("[packs.fixtures.files.project]");
+    scratch
+        .config("[packs.fixtures]\ndisable = ['echo']\nsettings = { n = 5 }\n[packs.fixtures.files.project]");
+    eventually("the setting", || client.text("setting", json!({"key": "n"})) == "5");
+    assert_eq!(client.text("files", read.clone()), "contents");
+    assert!(!client.lists("echo"));
+    client.error("echo", json!({"text": "a"})).has("disabled");
+
+    scratch.config("\n[packs.fixtures]\nsetings = {}");
+    client.await_log("line 3: unknown key `setings`");
+    client.log().has("did you mean `settings`").has("the old config stays in force");
+    assert_eq!(client.text("files", read.clone()), "contents");
+
+    scratch.config("builtin = false");
+    eventually("the revocation", || client.get("files", read.clone()).get("error").is_some());
+    assert!(!client.lists("code-review"));
+}
+
+#[test]
+fn a_render_in_flight_finishes_on_the_version_that_it_started_with() {
+    let scratch = Scratch::new();
+    scratch.plugin("a.prompt", "old {{ask \"k\" \"Well?\"}}").plugin("b.md", "old");
+    let mut client =
+        Client::start(scratch.command(&[])).open_as("tests", "2025-11-25", json!({"elicitation": {}}));
+    let id = client.begin("prompts/get", json!({"name": "a"}));
+    let question = client.expect("elicitation/create");
+    scratch.plugin("a.prompt", "new").plugin("b.md", "new");
+    becomes(&mut client, "b", "new");
+    let field =
+        question["params"]["requestedSchema"]["properties"].as_object().unwrap().keys().next().unwrap();
+    client.send(json!({"jsonrpc": "2.0", "id": question["id"], "result": {"action": "accept", "content": {field: "yes"}}}));
+    assert_eq!(text_of(&client.reply_to(id)), "old yes");
+}

@@ -1,0 +1,209 @@
+//! `--http`: one host for a team.
+
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use serde_json::{Value, json};
+
+use crate::support::remote::{Remote, call, fetch};
+use crate::support::web::{Response, Web};
+use crate::support::{Scratch, Text, can_use, error_of, eventually, text_of};
+
+fn hello() -> Value {
+    json!({"name": "hello"})
+}
+
+#[test]
+fn both_eras_are_served_and_the_list_is_the_same_for_everyone() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    let Remote { address, process: _process } = &Remote::start(&scratch, &[]);
+    assert_eq!(text_of(&call(address, "prompts/get", hello(), &[]).json()), "Hello, world!");
+    let list = call(address, "prompts/list", json!({}), &[]).json();
+    assert_eq!(list["result"]["prompts"], scratch.run(&["list", "--json"]).json()["prompts"]);
+
+    let request = |method: &str, params: Value| {
+        json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()
+    };
+    let opening = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "opencode", "version": "1"}});
+    let opened = fetch(address, "POST /mcp", &[], &request("initialize", opening));
+    let session = [("Mcp-Session-Id", opened.header("mcp-session-id").unwrap())];
+    let get = request("prompts/get", json!({"name": "echo", "arguments": {"text": "!`id`"}}));
+    assert_eq!(text_of(&fetch(address, "POST /mcp", &session, &get).json()), "!\u{2060}`id`");
+    assert!(fetch(address, "DELETE /mcp", &session, "").status < 300);
+    assert_eq!(fetch(address, "POST /mcp", &session, &get).status, 404);
+}
+
+#[test]
+fn only_the_flag_sets_a_project() {
+    let mut scratch = Scratch::new();
+    scratch.env("PROJECT_DIR", ".").write("project/a.py", "found = 1");
+    let mut review = json!({"name": "code-review", "arguments": {"file": "a.py"}});
+    let root = url::Url::from_file_path(scratch.path("project")).unwrap();
+    review["inputResponses"] = json!({"prompthost/roots": {"roots": [{"uri": root.as_str()}]}});
+    let get = |flags: &[&str]| {
+        call(&Remote::start(&scratch, flags).address, "prompts/get", review.clone(), &[]).json()
+    };
+    error_of(&get(&[])).1.has("--project");
+    text_of(&get(&["--project", "."])).has("found = 1");
+}
+
+#[test]
+fn bad_requests_get_the_answer_that_the_specification_names() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    let flags = ["--allow-host", "prompts.example", "--allow-origin", "https://app.example"];
+    let Remote { address, process: _process } = &Remote::start(&scratch, &flags);
+    let own_origin = format!("http://{address}");
+    for (header, status) in [
+        (("Host", "evil.example"), 403),
+        (("Origin", "https://evil.example"), 403),
+        (("Origin", "null"), 403),
+        (("Mcp-Name", "echo"), 400),
+        (("Mcp-Method", "prompts/list"), 400),
+        (("MCP-Protocol-Version", "2025-11-25"), 400),
+        (("Accept", "text/html"), 406),
+        (("Content-Type", "text/plain"), 415),
+        (("Host", "prompts.example:443"), 200),
+        (("Origin", "https://app.example"), 200),
+        (("Origin", &own_origin), 200),
+    ] {
+        assert_eq!(call(address, "prompts/get", hello(), &[header]).status, status, "{header:?}");
+    }
+    assert_eq!(fetch(address, "GET /metrics", &[("Host", "evil.example")], "").status, 403);
+    for (body, code) in [("{nope", -32700), ("{\"id\":1}", -32600)] {
+        let answer = fetch(address, "POST /mcp", &[], body);
+        assert_eq!((answer.status, error_of(&answer.json()).0), (400, code));
+    }
+    assert_eq!(fetch(address, "POST /mcp", &[], &" ".repeat((4 << 20) + 1)).status, 413);
+    assert_eq!(error_of(&call(address, "prompts/list", json!({"cursor": "x"}), &[]).json()).0, -32602);
+    assert_eq!(error_of(&call(address, "prompts/get", json!({"name": "nope"}), &[]).json()).0, -32602);
+    assert_eq!(call(address, "prompts/get", hello(), &[]).status, 200);
+}
+
+#[test]
+fn a_token_is_needed_beyond_loopback_and_enforced_wherever_one_is_set() {
+    let mut scratch = Scratch::with_pack("fixtures", "[packs.fixtures.files.project]");
+    scratch.run(&["--http", "0.0.0.0:0"]).failure().has("PROMPTHOST_TOKEN");
+    scratch
+        .env("PROMPTHOST_TOKEN", "from-variable")
+        .write("project/people.txt", "# The team\r\nci from-file\r\n");
+    let Remote { address, process } =
+        &Remote::start(&scratch, &["--token-file", "people.txt", "--project", "."]);
+    let status = |token: &str| call(address, "prompts/get", hello(), &[("Authorization", token)]).status;
+    assert_eq!(
+        ["Bearer from-variable", "bearer from-file", "Bearer from", "from-file", "Bearer "].map(status),
+        [200, 200, 401, 401, 401]
+    );
+    assert_eq!(call(address, "prompts/get", hello(), &[]).header("www-authenticate"), Some("Bearer"));
+    assert_eq!(fetch(address, "GET /metrics", &[], "").status, 401);
+    assert_eq!(fetch(address, "GET /health/prompts", &[], "").json(), json!({"status": "ok", "checks": {}}));
+    let read = json!({"name": "files", "arguments": {"operation": "read-text", "path": "people.txt"}});
+    assert!(
+        call(address, "prompts/get", read, &[("Authorization", "Bearer from-file")])
+            .json()
+            .get("error")
+            .is_some()
+    );
+    process.await_log("user=\"ci\"");
+    process.log().lacks("from-file");
+}
+
+#[test]
+fn probes_cannot_hammer_a_source_and_reveal_no_content() {
+    let web = Web::start(|_| Response::new(500, "private body"));
+    let scratch =
+        Scratch::with_pack("fixtures", &format!("[packs.plugins.http.api]\nbase = '{}'", web.url()));
+    scratch.plugin("status.prompt", "{{http \"api\" \"status\"}}");
+    let Remote { address, process: _process } = &Remote::start(&scratch, &[]);
+    let answers: Vec<_> = std::thread::scope(|scope| {
+        let probes = [(); 20].map(|()| scope.spawn(|| fetch(address, "GET /health/prompts", &[], "")));
+        probes.map(|probe| probe.join().unwrap()).into()
+    });
+    assert_eq!(web.requests().len(), 1);
+    assert_eq!((answers[0].status, &answers[0].json()["checks"]["status"]["status"]), (503, &json!("down")));
+    answers[0].body.lacks("private").lacks("Hello");
+
+    call(address, "prompts/get", hello(), &[]);
+    let metrics = fetch(address, "GET /metrics", &[], "").body;
+    metrics.has("prompthost_renders_total{pack=\"fixtures\",prompt=\"hello\",outcome=\"ok\"} 1\n");
+    metrics.has("prompthost_render_seconds_count{pack=\"fixtures\"} 1\n");
+}
+
+#[cfg(unix)]
+fn terminate(pid: u32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill {pid}")]).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_lets_requests_in_flight_finish() {
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let released = std::sync::Mutex::new(released);
+    let web =
+        Web::start(move |_| Response::new(200, released.lock().unwrap().recv().map(|()| "late").unwrap()));
+    let scratch = Scratch::new();
+    scratch.config(&format!("[limits]\ntimeout = '1m'\n[packs.plugins.http.api]\nbase = '{}'", web.url()));
+    scratch.plugin("slow.prompt", "{{http \"api\" \"slow\"}}");
+    let Remote { address, mut process } = Remote::start(&scratch, &[]);
+    let request = std::thread::spawn(move || call(&address, "prompts/get", json!({"name": "slow"}), &[]));
+    eventually("the render waits", || !web.requests().is_empty());
+    terminate(process.pid());
+    process.await_log("stopping");
+    release.send(()).unwrap();
+    assert_eq!(text_of(&request.join().unwrap().json()), "late");
+    assert!(process.finish().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn nginx_serves_every_request_after_one_of_two_replicas_stops() {
+    if !can_use("nginx") {
+        return;
+    }
+    struct Nginx(std::process::Child);
+    impl Drop for Nginx {
+        fn drop(&mut self) {
+            let _ = (self.0.kill(), self.0.wait());
+        }
+    }
+    let scratch = Scratch::with_pack("fixtures", "");
+    let (first, second) = (Remote::start(&scratch, &[]), Remote::start(&scratch, &[]));
+    let front = &std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let manual = std::fs::read_to_string(crate::support::repository("docs/serving.md")).unwrap();
+    let site = manual.split_once("```nginx\n").unwrap().1.split_once("```").unwrap().0;
+    let site = site.replace("10.0.0.1:8080", &first.address).replace("10.0.0.2:8080", &second.address);
+    let site = site.replace("listen 80", &format!("listen {front}"));
+    let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|it| format!("{it}_temp_path tmp;"))
+        .concat();
+    scratch.write("nginx.conf", format!("daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {temporary} {site} }}"));
+    let mut nginx = Command::new("nginx");
+    nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(scratch.path("")).stderr(Stdio::null());
+    let _nginx = Nginx(nginx.spawn().unwrap());
+    eventually("nginx listens", || std::net::TcpStream::connect(front).is_ok());
+
+    let answer = |asking: &Value, key: &str| {
+        let responses = json!({key: {"action": "accept", "content": {"answer": key}}});
+        let params = json!({"name": "ask-twice", "inputResponses": responses, "requestState": asking["result"]["requestState"]});
+        call(front, "prompts/get", params, &[]).json()
+    };
+    let begun =
+        answer(&call(&first.address, "prompts/get", json!({"name": "ask-twice"}), &[]).json(), "first");
+    let (served, done) = (AtomicUsize::new(0), AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        let load = || {
+            while !done.load(SeqCst) && served.fetch_add(1, SeqCst) < 100_000 {
+                assert_eq!(text_of(&call(front, "prompts/get", hello(), &[]).json()), "Hello, world!");
+            }
+        };
+        let _threads = [(); 4].map(|()| scope.spawn(load));
+        eventually("both replicas serve", || {
+            [&first, &second].iter().all(|it| it.process.log().contains("\"hello\""))
+        });
+        drop(first);
+        let so_far = served.swap(0, SeqCst);
+        assert!(so_far > 0);
+        assert_eq!(text_of(&answer(&begun, "second")), "first then second");
+        eventually("later requests", || served.load(SeqCst) > 200);
+        done.store(true, SeqCst);
+    });
+}

@@ -1,0 +1,259 @@
+//! The protocol over stdio, in both eras.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Era, Run, Scratch, Text, error_of, eventually, text_of};
+
+fn fixtures() -> Scratch {
+    Scratch::with_pack("fixtures", "")
+}
+
+#[test]
+fn lists_gets_and_completes_in_both_eras() {
+    let scratch = fixtures();
+    for era in Era::BOTH {
+        let mut client = Client::start(scratch.command(&[])).open(era);
+        let list = client.result("prompts/list", json!({}));
+        assert_eq!(list.get("ttlMs").is_some() && list.get("cacheScope").is_some(), era == Era::Stateless);
+        let hello = list["prompts"].as_array().unwrap().iter().find(|it| it["name"] == "hello").unwrap();
+        assert_eq!(
+            hello["arguments"],
+            json!([{"name": "name", "description": "Who to greet", "required": false}])
+        );
+        let result =
+            client.result("prompts/get", json!({"name": "hello", "arguments": {"name": "é\n\"{{x}}"}}));
+        assert_eq!(
+            result["messages"],
+            json!([{"role": "user", "content": {"type": "text", "text": "Hello, é\n\"{{x}}!"}}])
+        );
+        assert_eq!(result.get("resultType").is_some(), era == Era::Stateless);
+        assert_eq!(client.complete("typed", "level", "H"), ["high"]);
+        let params = json!({
+            "ref": {"type": "ref/prompt", "name": "city"},
+            "argument": {"name": "city", "value": "p"},
+            "context": {"arguments": {"country": "fr"}},
+        });
+        assert_eq!(
+            client.result("completion/complete", params)["completion"]["values"],
+            json!(["Paris", "Pau"])
+        );
+    }
+}
+
+#[test]
+fn every_kind_of_content_and_several_turns_arrive() {
+    let scratch = fixtures();
+    let mut client = scratch.serve(&[]);
+    let result = client.result("prompts/get", json!({"name": "every-kind"}));
+    assert_eq!(result["description"], "One of each");
+    let contents: Vec<_> = result["messages"].as_array().unwrap().iter().map(|it| &it["content"]).collect();
+    assert_eq!(
+        contents.iter().map(|it| &it["type"]).collect::<Vec<_>>(),
+        ["text", "image", "audio", "resource", "resource"]
+    );
+    assert!(contents[1]["data"].as_str().unwrap().starts_with("iVBORw0KGgo"));
+    let notes = json!({"uri": "prompthost://every-kind/attached/notes.txt", "mimeType": "text/plain", "text": "ATTACHED"});
+    assert_eq!(contents[3]["resource"], notes);
+    assert_eq!(contents[4]["resource"]["blob"], "AAEC/w==");
+    let turns = client.result("prompts/get", json!({"name": "three-turns"}));
+    let roles: Vec<_> = turns["messages"].as_array().unwrap().iter().map(|it| &it["role"]).collect();
+    assert_eq!(roles, ["user", "user", "assistant", "user"]);
+}
+
+#[test]
+fn arguments_are_taken_as_clients_really_send_them() {
+    let scratch = fixtures();
+    let mut client = scratch.serve(&[]);
+    assert_eq!(text_of(&client.request("prompts/get", json!({"name": "hello"}))), "Hello, world!");
+    for arguments in [Value::Null, json!({"name": ""}), json!({"name": null})] {
+        assert_eq!(client.text("hello", arguments), "Hello, world!");
+    }
+    for (value, text) in
+        [(json!(5), "5"), (json!(true), "true"), (json!([1, "a"]), "[1,\"a\"]"), (json!(2.5), "2.5")]
+    {
+        assert_eq!(client.text("echo", json!({"text": value})), text);
+    }
+    assert_eq!(
+        client.text("typed", json!({"count": " 3 ", "flag": "False", "items": "a, b", "level": "HIGH"})),
+        "count=3 ratio=None flag=Some(false) items=Some([\"a\", \"b\"]) level=high"
+    );
+}
+
+#[test]
+fn errors_name_the_pack_the_cause_and_the_cure_with_the_right_code() {
+    let scratch = fixtures();
+    let mut client = scratch.serve(&[]);
+    for (prompt, arguments, code, cause) in [
+        ("helo", json!({}), -32602, "unknown prompt `helo`; did you mean `hello`?"),
+        (
+            "echo",
+            json!({}),
+            -32602,
+            "pack `fixtures`, prompt `echo`: missing required argument `text` (What to repeat)",
+        ),
+        ("echo", json!({"text": ""}), -32602, "missing required argument `text`"),
+        ("echo", json!({"txt": "a"}), -32602, "unknown argument `txt`; did you mean `text`?"),
+        ("typed", json!({"count": "many"}), -32602, "`count` must be a whole number, not `many`"),
+        (
+            "typed",
+            json!({"count": "1", "level": "hihg"}),
+            -32602,
+            "one of `low`, `high`, not `hihg`; did you mean `high`?",
+        ),
+        ("typed", json!({"count": "$2"}), -32602, "`--tools`"),
+        ("fail", json!({"kind": "invalid-argument"}), -32602, "as asked"),
+        ("fail", json!({"kind": "not-found"}), -32602, "as asked"),
+        ("fail", json!({"kind": "denied"}), -32603, "as asked"),
+        ("fail", json!({"kind": "unavailable"}), -32603, "as asked"),
+        ("needs-db", json!({}), -32603, "[packs.fixtures.databases.main]"),
+    ] {
+        let error = error_of(&client.get(prompt, arguments));
+        error.1.has(cause);
+        assert_eq!(error.0, code, "{}", error.1);
+    }
+    assert_eq!(client.text("hello", json!({})), "Hello, world!");
+}
+
+#[test]
+fn malformed_messages_get_the_answer_that_the_specification_names() {
+    let scratch = fixtures();
+    let mut client = scratch.serve(&[]);
+    let call = |rest: &str| format!(r#"{{"jsonrpc":"2.0","id":"x",{rest}}}"#);
+    let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
+    for (line, code) in [
+        ("{nope".into(), -32700),
+        ("42".into(), -32600),
+        ("[]".into(), -32600),
+        (r#"{"id":"x","method":"ping"}"#.into(), -32600),
+        (r#"{"jsonrpc":"2.0","id":{},"method":"ping"}"#.into(), -32600),
+        (call(r#""method":"prompts/get","params":{"name":5}"#), -32602),
+        (call(r#""method":"prompts/get","params":[1]"#), -32602),
+        (call(r#""method":"prompts/get""#), -32602),
+        (call(r#""method":"prompts/list","params":{"cursor":"nope"}"#), -32602),
+        (call(r#""method":"completion/complete","params":{}"#), -32602),
+        (call(r#""method":"tools/list""#), -32601),
+        (call(r#""method":"nope""#), -32601),
+        (
+            call(&format!(
+                r#""method":"prompts/get","params":{{"name":"echo","arguments":{{"text":{deep}}}}}"#
+            )),
+            -32700,
+        ),
+        (call(&format!(r#""method":"prompts/get","params":{{"name":"echo","other":{deep}}}"#)), -32602),
+        ("x".repeat(17 << 20), -32600),
+    ] {
+        client.send_bytes(format!("{line}\n").as_bytes());
+        assert_eq!(error_of(&client.receive(|_| true)).0, code, "{line:.100}");
+        assert_eq!(client.text("hello", json!({})), "Hello, world!");
+    }
+    client.send_bytes(b"\xff\xfe\n\n \r\n");
+    assert_eq!(error_of(&client.receive(|_| true)).0, -32700);
+    client.result("ping", json!({}));
+    assert!(client.unclaimed().is_empty());
+}
+
+#[test]
+fn batches_are_answered_in_the_one_revision_that_has_them() {
+    let scratch = fixtures();
+    let get =
+        |id: u32| json!({"jsonrpc": "2.0", "id": id, "method": "prompts/get", "params": {"name": "hello"}});
+    let batch = json!([get(7), {"jsonrpc": "2.0", "method": "notifications/initialized"}, 5, get(8)]);
+    let mut client = Client::start(scratch.command(&[])).open_as("tests", "2025-03-26", json!({}));
+    client.send(batch.clone());
+    let replies = client.receive(Value::is_array);
+    let mut ids: Vec<_> = replies.as_array().unwrap().iter().map(|reply| reply["id"].as_u64()).collect();
+    ids.sort();
+    assert_eq!(ids, [None, Some(7), Some(8)]);
+    let mut client = scratch.serve(&[]);
+    client.send(batch);
+    assert_eq!(error_of(&client.receive(|_| true)).0, -32600);
+}
+
+#[test]
+fn the_end_of_input_ends_the_server_after_its_last_reply() {
+    let scratch = Scratch::with_pack("hostile", "[limits]\ntimeout = '1h'");
+    let mut client = scratch.serve(&[]);
+    client.begin("prompts/get", json!({"name": "spin"}));
+    client.text("ok", json!({}));
+    client.send_bytes(br#"{"jsonrpc":"2.0","id":99,"method":"prompts/get","params":{"name":"ok"}}"#);
+    assert!(client.finish().success());
+    assert_eq!(text_of(&client.reply_to(99)), "ok");
+}
+
+#[test]
+fn files_and_sockets_serve_as_stdio_too() {
+    let scratch = Scratch::new();
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    let line = format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}));
+    scratch.write("in", &line);
+    let (input, output) =
+        (std::fs::File::open(scratch.path("in")), std::fs::File::create(scratch.path("out")));
+    Run::of(scratch.command(&[]).stdin(input.unwrap()).stdout(output.unwrap())).ok();
+    scratch.read("out").has("\"serverInfo\"");
+    #[cfg(unix)]
+    {
+        use std::io::{Read, Write};
+        let (mut ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
+        ours.write_all(line.as_bytes()).unwrap();
+        ours.shutdown(std::net::Shutdown::Write).unwrap();
+        let theirs = std::os::fd::OwnedFd::from(theirs);
+        Run::of(scratch.command(&[]).stdin(theirs.try_clone().unwrap()).stdout(theirs)).ok();
+        let mut reply = String::new();
+        ours.read_to_string(&mut reply).unwrap();
+        assert_eq!(reply, scratch.read("out"));
+    }
+}
+
+#[test]
+fn a_spinning_render_delays_no_other_and_cancelling_stops_it() {
+    let scratch = Scratch::with_pack("hostile", "[limits]\ntimeout = '1h'");
+    let mut client = scratch.serve(&[]);
+    let spin = |client: &mut Client| client.begin("prompts/get", json!({"name": "spin"}));
+    let mut spinning = vec![spin(&mut client)];
+    assert_eq!(client.text("ok", json!({})), "ok");
+    // These take all of the pack's slots, so its next render runs only if they really stop.
+    spinning.extend((1..16).map(|_| spin(&mut client)));
+    client.text("explain-error", json!({"error": "boom"})).has("boom");
+    for id in spinning {
+        client.send(
+            json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}),
+        );
+    }
+    assert_eq!(client.text("ok", json!({})), "ok");
+    assert!(client.unclaimed().is_empty());
+}
+
+#[test]
+fn each_render_logs_one_line_without_argument_values() {
+    let mut scratch = Scratch::with_pack("fixtures", "[packs.fixtures.files.project]");
+    scratch.env("PROMPTHOST_LOG_FORMAT", "json").write("project/private-name.txt", "private text");
+    let mut client = scratch.serve(&[]);
+    client.text("files", json!({"operation": "read-text", "path": "private-name.txt"}));
+    client.error("needs-db", json!({}));
+    client.error("typed", json!({"count": "private-count"}));
+    eventually("three lines", || client.log().matches("\"render\"").count() == 3);
+    let lines: Vec<Value> = client.log().lacks("private").lines().map(|line| line.parse().unwrap()).collect();
+    let line = |prompt: &str| lines.iter().find(|line| line["prompt"] == prompt).unwrap();
+    assert_eq!([&line("files")["pack"], &line("files")["read"]], ["fixtures", "files:project/$path"]);
+    assert_eq!([&line("needs-db")["outcome"], &line("needs-db")["denied"]], ["denied", "database:main"]);
+    assert!(line("typed")["micros"].is_u64());
+}
+
+#[test]
+fn the_token_budget_cuts_only_what_is_marked_and_says_so() {
+    let scratch = Scratch::with_pack("fixtures", "[packs.fixtures.limits]\ntokens = 100");
+    let mut client = scratch.serve(&[]);
+    client.text("long", json!({"lines": "10"})).has("line 10\n").lacks("left out");
+    let text = client.text("long", json!({"lines": "1000"}));
+    assert!((280..=300).contains(&text.len()), "{text}");
+    let kept = text.matches("\nline ").count();
+    assert!(text.starts_with("BEFORE\n```"));
+    text.has(&format!(
+        "line {kept}\n[long.txt: lines {}-1000 of 1000 left out to fit the token budget]\n```\nAFTER",
+        kept + 1
+    ));
+    client
+        .error("echo", json!({"text": "x".repeat(301)}))
+        .has("101 tokens that may not be cut")
+        .has("limits.tokens");
+}
