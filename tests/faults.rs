@@ -230,8 +230,7 @@ fn a_cache_that_others_can_write_to_is_not_used() {
 #[test]
 fn a_full_cache_is_left_without_half_an_entry() {
     let scratch = with_cold_cache();
-    rendered(&mut after(&scratch, &["sh"], "ulimit -f 128", &RENDER))
-        .has("cannot write to the cache");
+    rendered(&mut after(&scratch, &["sh"], "ulimit -f 128", &RENDER)).has("cannot write to the cache");
     for entry in cache_entries(&scratch) {
         assert!(entry.extension().is_some_and(|extension| extension == "described"), "{entry:?}");
     }

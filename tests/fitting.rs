@@ -70,7 +70,7 @@ fn an_old_revision_gets_only_what_it_knows() {
         link.to_string().has(uri);
         assert_eq!(client.result("resources/read", json!({"uri": uri}))["contents"][0]["text"], "FORMS");
         let list = client.result("prompts/list", json!({})).to_string();
-        assert_eq!((list.contains("\"title\""), list.contains("data:image/png")), (links, icons));
+        assert_eq!((list.contains("\"title\":"), list.contains("data:image/png")), (links, icons));
     }
     texts(&messages(&mut client(&scratch, "opencode", "2025-11-25"), "pdf")).has("FORMS");
 }

@@ -259,7 +259,7 @@ impl Grants {
         match self.withheld {
             None => format!("to grant it, add this to prompthost.toml:\n\n{lines}"),
             Some(Withheld::Describing) => {
-                "a pack can reach only its assets and settings while it describes itself".into()
+                "a pack can reach only its assets and settings while it starts or describes itself".into()
             }
             Some(Withheld::Untrusted) => "the config is a team's file whose grants are new or have changed; \
                  review them with `prompthost trust --config FILE`"

@@ -11,7 +11,6 @@ use super::contents::Contents;
 use super::describe::{Describer, Descriptions};
 use super::{builtin, names, problem};
 use crate::capabilities::files::Private;
-use crate::capabilities::{Grants, Withheld};
 use crate::config::{Limits, Pins};
 use crate::contract::Severity;
 use crate::digest::Digest;
@@ -142,8 +141,7 @@ impl Load {
         };
         let previous = self.previous.as_ref().filter(|previous| previous.settings == settings);
         let known = previous.and_then(|previous| previous.descriptions.get(&code.digest));
-        let grants = Arc::new(Grants::none(&name, Some(Withheld::Describing), Arc::default()));
-        let tenant = &Arc::new(Tenant { name, grants, limits, settings, lane: Arc::default() });
+        let tenant = &Tenant::ungranted(name, limits, settings, Arc::default());
         Describer { sandbox: &self.sandbox, code, tenant, assets, place: &self.place }
             .run(wanted, known)
             .await

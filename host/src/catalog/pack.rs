@@ -58,7 +58,7 @@ impl Pack {
         let grants =
             grants.unwrap_or_else(|| Arc::new(Grants::none(&name, withheld, config.private.clone())));
         Self {
-            tenant: Arc::new(Tenant { name: name.clone(), grants, limits, settings, lane }),
+            tenant: Tenant::ungranted(name.clone(), limits, settings, lane).with_grants(grants),
             name,
             origin: source.origin.clone(),
             contents,

@@ -21,7 +21,7 @@ use tracing::Level;
 
 use crate::config::{Flags, Setup};
 use crate::sandbox::compiler;
-use crate::{logging, platform, text};
+use crate::{logging, platform, text, workers};
 
 /// An MCP server whose every prompt is rendered in a fresh WebAssembly sandbox.
 ///
@@ -115,7 +115,9 @@ fn run(Cli { command, serve, flags }: Cli) -> anyhow::Result<ExitCode> {
     };
     logging::start(if matches!(command, Command::Serve(_)) { Level::INFO } else { Level::WARN });
     platform::raise_open_file_limit();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    platform::keep_freed_memory();
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().on_thread_park(workers::idle).build()?;
     let outcome = runtime.block_on(dispatch(command, flags));
     // A thread that is reading a terminal cannot be joined.
     runtime.shutdown_background();

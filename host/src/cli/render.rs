@@ -36,8 +36,13 @@ pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     let client = args.client.unwrap_or_default();
     // The shell has already told the arguments apart.
     let profile = Profile::of(&client, wire::LATEST_REVISION, &catalog.config).with_common_list();
-    if !client.is_empty() && Profile::of(&client, wire::LATEST_REVISION, &catalog.config) == Profile::default() {
-        eprintln!("note: nothing is fitted for a client named {}; `[clients.NAME]` can change that", quote(&client));
+    if !client.is_empty()
+        && Profile::of(&client, wire::LATEST_REVISION, &catalog.config) == Profile::default()
+    {
+        eprintln!(
+            "note: nothing is fitted for a client named {}; `[clients.NAME]` can change that",
+            quote(&client)
+        );
     }
     let entry = catalog.find(&args.name).map_err(|error| anyhow!(error.message))?;
     let rendered = crate::render::for_client(entry, arguments, setup.project.clone(), profile).await;

@@ -99,7 +99,10 @@ impl Setup {
             Ok(bytes) => {
                 Ok(text::decode(&name, &bytes).map_err(|error| anyhow::anyhow!(error.message))?.into())
             }
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && self.flags.config.is_none() => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+                    && self.flags.config.is_none() =>
+            {
                 Ok(String::new())
             }
             Err(error) => bail!("cannot read the config {name}: {error}"),

@@ -100,7 +100,10 @@ impl<'a> Package<'a> {
         ensure!(count <= MAX_ASSETS, "the pack has {count} files, and the limit is {MAX_ASSETS}");
         let body = Bytes::copy_from_slice(section.body);
         let files: Vec<(&str, &[u8])> = postcard::from_bytes(&body).context(damaged)?;
-        ensure!(files.iter().all(|(path, _)| path.len() <= MAX_PATH_BYTES), "the pack has a path of over 4 KiB");
+        ensure!(
+            files.iter().all(|(path, _)| path.len() <= MAX_PATH_BYTES),
+            "the pack has a path of over 4 KiB"
+        );
         Ok(files
             .into_iter()
             .map(|(path, bytes)| (path.to_owned(), Asset::new(body.slice_ref(bytes))))

@@ -40,3 +40,5 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 }
 
 pub fn survive_file_size_limit() {}
+
+pub fn keep_freed_memory() {}

@@ -127,3 +127,13 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 pub fn survive_file_size_limit() {
     let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()));
 }
+
+/// glibc hands a large buffer back to the system at once, and then faults it in again for the next render.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets numbers that the allocator reads under its own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
+}

@@ -26,7 +26,8 @@ pub fn finished(
     metrics::count_render(pack, prompt, outcome, time);
     let accesses = |failure| {
         let matching = trace.accesses.iter().filter(|access| access.failure == failure);
-        let shown: Vec<_> = matching.map(|access| one_line(&Shown(access, values).to_string()).into_owned()).collect();
+        let shown: Vec<_> =
+            matching.map(|access| one_line(&Shown(access, values).to_string()).into_owned()).collect();
         (!shown.is_empty()).then(|| shown.join(", "))
     };
     tracing::info!(

@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytesize::ByteSize;
 use futures_util::FutureExt;
+use wasmtime::Trap;
 use wasmtime::component::{ComponentExportIndex, ComponentNamedList, Lift, Lower, ResourceTableError};
-use wasmtime::{Store, Trap, UpdateDeadline};
 
 use super::code::Program;
-use super::state::{Exceeded, MAX_HANDLES, State};
+use super::fresh::Fresh;
+use super::state::{Exceeded, MAX_HANDLES};
 use super::trace::Trace;
 use super::{Code, Lane, Tenant};
 use crate::arguments::Values;
@@ -20,9 +21,6 @@ use crate::config::Limits;
 use crate::contract::{Error, Manifest, Prompt, Rendering, Report, Result};
 use crate::text::{one_line, shorten};
 use crate::workers;
-
-/// Ticks that a call may run on the caller's thread: one whole tick, and what is left of the current.
-const FIRST_TICKS: u64 = 2;
 
 pub struct Call {
     pub code: Arc<Code>,
@@ -84,24 +82,19 @@ impl Call {
         let _slot = sandbox.slots.acquire().await;
         let _ticking = runtime.ticker.keep_going();
 
-        let mut store =
-            Store::new(&runtime.engine, State::new(self.tenant, self.assets, self.caller, observes_assets));
-        store.limiter(|state| state);
-        store.set_hostcall_fuel(limits.output as usize);
-        store.set_max_component_handles(4 * MAX_HANDLES);
-        store.set_epoch_deadline(FIRST_TICKS);
-        store.epoch_deadline_callback(|_| {
-            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
-        });
+        let ungranted = self.tenant.ungranted.as_ref().unwrap_or(&self.tenant);
+        let mut fresh = Fresh::take(&self.code, &runtime.engine, ungranted, self.assets, observes_assets);
         let run = async {
-            let instance = program.pre.instantiate_async(&mut store).await?;
+            let instance = fresh.start(program).await?;
+            let store = &mut fresh.store;
+            store.data_mut().begin(self.tenant, self.caller);
             let index = export(program).ok_or_else(|| wasmtime::format_err!("an export is missing"))?;
-            let function = instance.get_typed_func::<P, (R,)>(&mut store, index)?;
-            wasmtime::Result::<R>::Ok(function.call_async(&mut store, parameters).await?.0)
+            let function = instance.get_typed_func::<P, (R,)>(&mut *store, index)?;
+            wasmtime::Result::<R>::Ok(function.call_async(store, parameters).await?.0)
         };
         let result = tokio::time::timeout(limits.timeout, run).await;
 
-        let state = store.data_mut();
+        let state = fresh.store.data_mut();
         let last_words = state.drain_output();
         let result = match result {
             Ok(result) => result.map_err(|error| Error::failed(explain(&error, &limits, last_words))),
@@ -111,7 +104,11 @@ impl Call {
             ))),
         };
         let questions = std::mem::take(&mut state.conversation.open);
-        (result, Trace { questions, ..std::mem::take(&mut state.trace) })
+        let trace = Trace { questions, ..std::mem::take(&mut state.trace) };
+        if result.is_ok() && !observes_assets {
+            fresh.retire();
+        }
+        (result, trace)
     }
 }
 

@@ -9,6 +9,7 @@ use super::state::State;
 use super::ticker::Ticker;
 use super::{SLOTS, wasi};
 use crate::contract::World;
+use crate::workers;
 
 pub const MEMORIES_PER_PACK: u32 = 2;
 pub const TABLES_PER_PACK: u32 = 8;
@@ -42,11 +43,13 @@ pub fn config(layout: Layout) -> Config {
 
 fn pool() -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
-    pool.total_component_instances(SLOTS).total_stacks(SLOTS);
-    pool.total_core_instances(SLOTS * CORE_INSTANCES_PER_PACK);
+    // Each worker, and the main thread, may keep an instance between calls.
+    let slots = SLOTS + workers::MAX_THREADS as u32 + 1;
+    pool.total_component_instances(slots).total_stacks(slots);
+    pool.total_core_instances(slots * CORE_INSTANCES_PER_PACK);
     pool.max_core_instances_per_component(CORE_INSTANCES_PER_PACK);
-    pool.total_memories(SLOTS * MEMORIES_PER_PACK).max_memories_per_component(MEMORIES_PER_PACK);
-    pool.total_tables(SLOTS * TABLES_PER_PACK).max_tables_per_component(TABLES_PER_PACK);
+    pool.total_memories(slots * MEMORIES_PER_PACK).max_memories_per_component(MEMORIES_PER_PACK);
+    pool.total_tables(slots * TABLES_PER_PACK).max_tables_per_component(TABLES_PER_PACK);
     pool.max_memories_per_module(MEMORIES_PER_PACK).max_tables_per_module(TABLES_PER_PACK);
     pool.table_elements(TABLE_ELEMENTS).max_component_instance_size(16 << 20).max_core_instance_size(8 << 20);
     pool.max_unused_warm_slots(8).table_keep_resident(64 << 10).pagemap_scan(Enabled::Auto);

@@ -6,6 +6,7 @@ mod checkpoints;
 mod code;
 pub mod compiler;
 mod engine;
+mod fresh;
 mod imports;
 mod log;
 mod state;
@@ -23,7 +24,7 @@ pub use code::Code;
 use tokio::sync::Semaphore;
 pub use trace::{Access, Trace};
 
-use crate::capabilities::Grants;
+use crate::capabilities::{Grants, Withheld};
 use crate::config::Limits;
 use crate::digest::Digest;
 
@@ -61,6 +62,25 @@ pub struct Tenant {
     pub limits: Limits,
     pub settings: BTreeMap<String, String>,
     pub lane: Arc<Lane>,
+    /// The same pack with no grant, which is what it has while it starts or describes itself.
+    ungranted: Option<Arc<Tenant>>,
+}
+
+impl Tenant {
+    pub fn ungranted(
+        name: String,
+        limits: Limits,
+        settings: BTreeMap<String, String>,
+        lane: Arc<Lane>,
+    ) -> Arc<Self> {
+        let grants = Arc::new(Grants::none(&name, Some(Withheld::Describing), Arc::default()));
+        Arc::new(Self { name, grants, limits, settings, lane, ungranted: None })
+    }
+
+    pub fn with_grants(self: Arc<Self>, grants: Arc<Grants>) -> Arc<Self> {
+        let (name, settings, lane) = (self.name.clone(), self.settings.clone(), self.lane.clone());
+        Arc::new(Self { name, grants, limits: self.limits, settings, lane, ungranted: Some(self) })
+    }
 }
 
 /// A pack's share of the sandbox, which it keeps across reloads.

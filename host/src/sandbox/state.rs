@@ -32,7 +32,7 @@ pub struct State {
     /// The length of all the paths in `trace.observed`.
     pub observed_bytes: usize,
     pub log: Log,
-    memory_bytes: u64,
+    pub memory_bytes: u64,
     /// Made at first use: most guests never call WASI.
     wasi: Option<Box<Wasi>>,
 }
@@ -50,14 +50,14 @@ impl fmt::Display for Exceeded {
 impl std::error::Error for Exceeded {}
 
 impl State {
-    pub fn new(tenant: Arc<Tenant>, assets: Arc<Assets>, caller: Caller, observes_assets: bool) -> Self {
+    pub fn new(tenant: Arc<Tenant>, assets: Arc<Assets>, observes_assets: bool) -> Self {
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MAX_HANDLES);
         Self {
             deadline: Deadline::after(tenant.limits.timeout),
             tenant,
             assets,
-            conversation: Conversation::new(caller),
+            conversation: Conversation::new(Caller::default()),
             handles,
             trace: Trace::default(),
             observes_assets,
@@ -67,6 +67,12 @@ impl State {
             memory_bytes: 0,
             wasi: None,
         }
+    }
+
+    /// Gives a started instance its grants, its caller and its time.
+    pub fn begin(&mut self, tenant: Arc<Tenant>, caller: Caller) {
+        self.deadline = Deadline::after(tenant.limits.timeout);
+        (self.tenant, self.conversation) = (tenant, Conversation::new(caller));
     }
 
     /// Logs what the guest printed, and returns its last words, which may explain a crash.

@@ -1,10 +1,12 @@
 //! What each MCP method does.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Once, OnceLock};
 
+use futures_util::FutureExt;
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde_json::json;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::task::AbortOnDropHandle;
@@ -34,6 +36,23 @@ impl Handler {
         Self { server, session: OnceLock::new(), notifier: OnceLock::new(), recorded: Once::new() }
     }
 
+    /// What rmcp's loop would do with `request`, its checks included, without the tasks and channels.
+    pub async fn answer(
+        &self,
+        id: RequestId,
+        mut request: ClientRequest,
+        peer: Peer<RoleServer>,
+    ) -> Reply<ServerResult> {
+        let mut context = Context::new(id, peer);
+        context.meta = std::mem::take(request.get_meta_mut());
+        context.extensions = std::mem::take(request.extensions_mut());
+        let answer =
+            AssertUnwindSafe(rmcp::Service::handle_request(self, request, context)).catch_unwind().await;
+        answer.unwrap_or_else(|_| {
+            Err(ErrorData::internal_error("the request failed unexpectedly; see the log", None))
+        })
+    }
+
     fn record_start(&self, client: &str) {
         if self.server.is_local {
             self.recorded.call_once(|| {
@@ -48,7 +67,7 @@ impl Handler {
 }
 
 /// rmcp only signals a cancellation. Dropping the work is what stops a render.
-async fn until_cancelled<T>(context: &Context, work: impl Future<Output = Reply<T>>) -> Reply<T> {
+pub async fn until_cancelled<T>(context: &Context, work: impl Future<Output = Reply<T>>) -> Reply<T> {
     let outcome = context.ct.run_until_cancelled(work).await;
     outcome.unwrap_or_else(|| Err(ErrorData::internal_error("the request was cancelled", None)))
 }
@@ -116,7 +135,11 @@ impl ServerHandler for Handler {
         lists::refuse_cursor(request)?;
         let (catalog, client) = (self.server.catalog.current().await, Client::of(&context));
         self.record_start(client.name());
-        Ok(lists::prompts(&catalog, client.profile(&self.server, &catalog.config)))
+        let profile = client.profile(&self.server, &catalog.config);
+        Ok(match context.extensions.get::<Arc<lists::Serialized>>() {
+            Some(serialized) => serialized.stand_in(&catalog, profile),
+            None => lists::prompts(&catalog, profile),
+        })
     }
 
     async fn get_prompt(

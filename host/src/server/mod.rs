@@ -6,6 +6,7 @@ mod handler;
 pub mod http;
 pub mod last_start;
 mod lists;
+mod parse;
 mod peer;
 pub mod stdio;
 mod tools;

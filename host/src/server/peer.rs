@@ -31,7 +31,8 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     pub fn of(context: &'a RequestContext<RoleServer>) -> Self {
         let request = context.extensions.get::<axum::http::request::Parts>();
-        let user = request.and_then(|request| request.extensions.get::<User>()).map(|user| user.0.clone());
+        let user = context.extensions.get::<User>().or_else(|| request?.extensions.get());
+        let user = user.map(|user| user.0.clone());
         Self { meta: &context.meta, handshake: context.peer.peer_info(), user }
     }
 

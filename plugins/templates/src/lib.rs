@@ -4,8 +4,6 @@
 //! [`render`] runs. Each render is a fresh instance, so all parsing happens in the first step.
 //! `dotprompt` handles `.prompt` files, and `foreign` the files written for other tools.
 
-#[cfg(target_arch = "wasm32")]
-mod arena;
 mod attachment;
 mod common;
 #[cfg(target_arch = "wasm32")]

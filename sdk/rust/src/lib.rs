@@ -21,6 +21,8 @@
 //! A prompt returns text or a [`Reply`]. It reaches the host through [`wit`], lays out what it
 //! gets with [`mod@format`], and puts questions with [`ask`]. `testing` runs it natively.
 
+#[cfg(all(target_arch = "wasm32", feature = "allocator"))]
+mod arena;
 mod argument;
 pub mod ask;
 pub mod database;

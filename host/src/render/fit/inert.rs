@@ -97,7 +97,9 @@ fn make_inert(text: &str) -> String {
         let digits = rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
         match c {
             '!' if next_is(&|c| c == '`') => inert.extend([c, JOINER]),
-            '$' if next_is(&|c| c.is_ascii_digit()) || could_spell_arguments(rest) => inert.extend([c, JOINER]),
+            '$' if next_is(&|c| c.is_ascii_digit()) || could_spell_arguments(rest) => {
+                inert.extend([c, JOINER])
+            }
             '@' if !follows_word => inert.push(WIDE_AT),
             OPEN if digits > 0 && rest[digits..].starts_with(CLOSE) => {
                 inert.extend(["$", &rest[..digits]]);
@@ -125,8 +127,22 @@ mod tests {
     #[test]
     fn nothing_is_left_to_expand_even_when_the_placeholders_are_empty() {
         let mut random = fastrand::Rng::with_seed(2);
-        let pieces =
-            ["!", "`", "$", "1", "@", "a", " ", "\n", "$A", "RGUMENTS", "ARGUMENTS", "\u{e000}7\u{e001}", "\u{e000}", "é"];
+        let pieces = [
+            "!",
+            "`",
+            "$",
+            "1",
+            "@",
+            "a",
+            " ",
+            "\n",
+            "$A",
+            "RGUMENTS",
+            "ARGUMENTS",
+            "\u{e000}7\u{e001}",
+            "\u{e000}",
+            "é",
+        ];
         for _ in 0..20_000 {
             let text: String = (0..8).map(|_| random.choice(pieces).unwrap()).collect();
             let inert = make_inert(&text);

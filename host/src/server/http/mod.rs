@@ -3,6 +3,7 @@
 mod connections;
 mod guard;
 mod probe;
+mod shortcut;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use guard::Guard;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use shortcut::Shortcut;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -79,6 +81,7 @@ fn routes(server: Arc<Server>, end_streams: CancellationToken) -> Router {
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE_TIME);
     let (probe, catalog) = (Arc::new(probe::Probe::new(server.clone())), server.catalog.clone());
+    let shortcut = Arc::new(Shortcut::new(server.clone()));
     let mcp = Arc::new(Mcp::new(move || Ok(Handler::new(server.clone())), Arc::new(sessions), config));
     let exposition = metrics::start_counting();
     let metrics = async move || {
@@ -86,13 +89,13 @@ fn routes(server: Arc<Server>, end_streams: CancellationToken) -> Router {
         (format, exposition(&*catalog.current().await))
     };
     Router::new()
-        .route("/mcp", any(move |request| exchange(mcp, request)))
+        .route("/mcp", any(move |request| exchange(mcp, shortcut, request)))
         .route(probe::PATH, get(move |request| probe.answer(request)))
         .route("/metrics", get(metrics))
         .fallback((StatusCode::NOT_FOUND, "not found; MCP is served at /mcp\n"))
 }
 
-async fn exchange(mcp: Arc<Mcp>, request: Request) -> Response {
+async fn exchange(mcp: Arc<Mcp>, shortcut: Arc<Shortcut>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let body = match tokio::time::timeout(BODY_WAIT, Limited::new(body, MAX_BODY_BYTES).collect()).await {
         Ok(Ok(body)) => body.to_bytes(),
@@ -104,5 +107,8 @@ async fn exchange(mcp: Arc<Mcp>, request: Request) -> Response {
                 .into_response();
         }
     };
-    mcp.handle(Request::from_parts(head, Full::new(body))).await.map(Body::new)
+    match shortcut.answer(&head, &body).await {
+        Some(response) => response,
+        None => Box::pin(mcp.handle(Request::from_parts(head, Full::new(body)))).await.map(Body::new),
+    }
 }

@@ -28,6 +28,11 @@ impl Lines {
         Self { input, buffer: Vec::new(), start: 0, searched: 0, is_skipping: false, has_ended: false }
     }
 
+    /// Whether the next line has yet to be read, in whole or in part.
+    pub fn is_drained(&self) -> bool {
+        memchr::memchr(b'\n', &self.buffer[self.searched..]).is_none()
+    }
+
     /// Loses nothing if it is dropped before it resolves.
     pub async fn next(&mut self) -> Line<'_> {
         loop {

@@ -3,7 +3,7 @@
 
 mod lines;
 mod outbox;
-mod parse;
+mod shortcut;
 mod transport;
 
 use rmcp::ServiceExt;
@@ -20,11 +20,14 @@ pub async fn serve(setup: Setup, has_tools: bool) -> anyhow::Result<()> {
     let handler = Handler::new(Server::start(setup, has_tools, true)?);
     let stop = platform::stop_requested()?;
     let (input, output, _restore) = platform::take_stdio()?;
-    let outbox = outbox::Outbox::new();
-    let transport = transport::Stdio::new(input, outbox.clone());
+    let (outbox, shortcut) = (outbox::Outbox::new(output), shortcut::Shortcut::new(handler));
+    let transport = transport::Stdio::new(input, outbox.clone(), shortcut.clone());
     let session = async {
-        match handler.serve(transport).await {
-            Ok(running) => drop(running.waiting().await),
+        match shortcut.clone().serve(transport).await {
+            Ok(running) => {
+                shortcut.peer.get_or_init(|| running.peer().clone());
+                drop(running.waiting().await);
+            }
             Err(error) => {
                 tracing::warn!("the session did not open: {}", crate::text::quote(&error.to_string()))
             }
@@ -32,7 +35,7 @@ pub async fn serve(setup: Setup, has_tools: bool) -> anyhow::Result<()> {
     };
     tokio::select! {
         () = session => {}
-        () = outbox.write_to(output) => {}
+        _ = tokio::spawn(outbox.keep_writing()) => {}
         () = stop => {}
     }
     Ok(())

@@ -17,8 +17,9 @@ use tokio::time::{Instant, sleep_until};
 use super::MAX_IN_FLIGHT;
 use super::lines::{Line, Lines, MAX_LINE_BYTES};
 use super::outbox::Outbox;
-use super::parse::{self, Frame, Parsed};
+use super::shortcut::Shortcut;
 use crate::platform::Input;
+use crate::server::parse::{self, Frame, Parsed};
 
 const MAX_IN_FLIGHT_BYTES: usize = 4 * MAX_LINE_BYTES;
 /// After the end of input, how long the next reply may take before the rest are given up.
@@ -27,6 +28,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Stdio {
     lines: Lines,
     outbox: Arc<Outbox>,
+    shortcut: Shortcut,
     in_flight: HashMap<RequestId, InFlight>,
     in_flight_bytes: usize,
     /// Messages that are parsed and not yet handed on.
@@ -56,11 +58,12 @@ impl Drop for Batch {
 }
 
 impl Stdio {
-    pub fn new(input: Input, outbox: Arc<Outbox>) -> Self {
+    pub fn new(input: Input, outbox: Arc<Outbox>, shortcut: Shortcut) -> Self {
         let (in_flight, in_flight_bytes, queued, takes_batches, has_asked, give_up_at) = Default::default();
         Self {
             lines: Lines::new(input),
             outbox,
+            shortcut,
             in_flight,
             in_flight_bytes,
             queued,
@@ -71,6 +74,9 @@ impl Stdio {
     }
 
     async fn read(&mut self) {
+        if self.lines.is_drained() {
+            self.outbox.send_now();
+        }
         let (frame, bytes) = match self.lines.next().await {
             Line::Whole(line) if line.trim_ascii().is_empty() => return,
             Line::Whole(line) => {
@@ -104,7 +110,10 @@ impl Stdio {
             Ok(JsonRpcMessage::Request(request)) if self.in_flight.contains_key(&request.id) => {
                 parse::invalid("its `id` is that of a request which is still open", Some(request.id))
             }
-            Ok(JsonRpcMessage::Request(request)) => {
+            Ok(JsonRpcMessage::Request(mut request)) => {
+                if entry.batch.is_none() {
+                    request.request = self.shortcut.take(&request.id, request.request, &self.outbox)?;
+                }
                 let is_subscription = matches!(request.request, ClientRequest::SubscriptionsListenRequest(_));
                 self.in_flight_bytes += entry.bytes;
                 self.in_flight.insert(request.id.clone(), InFlight { is_subscription, ..entry });
@@ -176,6 +185,7 @@ impl Transport<RoleServer> for Stdio {
             }
             let is_full = self.in_flight.len() >= MAX_IN_FLIGHT || self.in_flight_bytes > MAX_IN_FLIGHT_BYTES;
             if is_full && matches!(self.queued.front(), Some((Ok(JsonRpcMessage::Request(_)), _))) {
+                self.outbox.send_now();
                 return pending().await;
             }
             self.outbox.has_room().await;

@@ -51,7 +51,11 @@ impl<'a> Place<'a> {
         if let Some(other) =
             namesakes().find(|pack| pack.origin != here && (pack.is_bound || bound.is_none()))
         {
-            bail!("the name {} is taken by {}; choose another with `--name`, or `prompthost remove` that one", quote(name), other.origin);
+            bail!(
+                "the name {} is taken by {}; choose another with `--name`, or `prompthost remove` that one",
+                quote(name),
+                other.origin
+            );
         }
         // A link would be written through, and could lead anywhere.
         ensure!(

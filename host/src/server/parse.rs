@@ -1,4 +1,4 @@
-//! From a line to messages, or to the error that JSON-RPC names for it.
+//! From bytes to messages, or to the error that JSON-RPC names for it.
 
 use rmcp::ErrorData;
 use rmcp::model::{
@@ -27,13 +27,20 @@ struct PromptRequest<'a> {
     params: GetPromptRequestParams,
 }
 
+pub fn prompt_request(bytes: &[u8]) -> Option<(RequestId, ClientRequest)> {
+    let Ok(PromptRequest { id, method: "prompts/get", mut params, .. }) = sonic_rs::from_slice(bytes) else {
+        return None;
+    };
+    let meta = params.meta.take();
+    let mut request = ClientRequest::GetPromptRequest(GetPromptRequest::new(params));
+    if let Some(meta) = meta {
+        *request.get_meta_mut() = meta;
+    }
+    Some((id, request))
+}
+
 pub fn frame(line: &[u8]) -> Frame {
-    if let Ok(PromptRequest { id, method: "prompts/get", mut params, .. }) = sonic_rs::from_slice(line) {
-        let meta = params.meta.take();
-        let mut request = ClientRequest::GetPromptRequest(GetPromptRequest::new(params));
-        if let Some(meta) = meta {
-            *request.get_meta_mut() = meta;
-        }
+    if let Some((id, request)) = prompt_request(line) {
         return Frame::Single(Ok(ClientJsonRpcMessage::request(request, id)));
     }
     match serde_json::from_slice(line) {
