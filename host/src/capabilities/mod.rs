@@ -9,7 +9,9 @@ pub mod git;
 mod grants;
 pub mod handle;
 pub mod http;
+mod kind;
 mod secret;
 
 pub use deadline::Deadline;
-pub use grants::{Capability, GrantTables, Grants, Withheld};
+pub use grants::{GrantTables, Grants, Withheld};
+pub use kind::Capability;

@@ -2,27 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
-use tokio::time::{Instant, timeout_at};
+use tokio::task::{Id, JoinError, JoinSet};
 
 use super::contents::{Contents, explain};
-use super::load::{Load, Terms};
-use super::sources::{self, Origin, Source, State};
+use super::slot::Slot;
+use super::sources::{self, Origin};
 use super::watcher::{Targets, Watcher};
 use super::{Catalog, Pack, problem};
 use crate::config::{Config, Setup};
 use crate::contract::{Problem, Severity};
-use crate::package::MAX_PACK_BYTES;
-use crate::sandbox::{Cache, Lane, Sandbox};
+use crate::sandbox::{Cache, Sandbox};
 use crate::{storage, workers};
-
-/// How long the first list waits for the first load, as some clients never list again.
-const LIST_WAIT: Duration = Duration::from_secs(10);
-/// How long a prompt that has loaded waits for packs that might take its name.
-const PROMPT_WAIT: Duration = Duration::from_secs(1);
 
 /// A sandbox on the user's cache, unless that lies where packs are dropped: it holds native code.
 pub fn open_sandbox(setup: &Setup, config: &Config) -> Arc<Sandbox> {
@@ -48,41 +40,7 @@ impl Catalog {
     }
 }
 
-/// The catalog of a running server, which follows the disk.
-#[derive(Clone)]
-pub struct LiveCatalog {
-    pub versions: watch::Receiver<Arc<Catalog>>,
-    started: Instant,
-}
-
-impl LiveCatalog {
-    pub fn start(setup: &Setup, config: Config) -> Self {
-        let loader = Loader::new(setup.clone(), config);
-        let (sender, versions) = watch::channel(Arc::new(loader.catalog()));
-        workers::spawn(loader.follow(sender));
-        Self { versions, started: Instant::now() }
-    }
-
-    /// The newest catalog, once the first load is over or has taken too long.
-    pub async fn current(&self) -> Arc<Catalog> {
-        self.when(LIST_WAIT, |catalog| catalog.is_settled).await
-    }
-
-    /// Like [`Self::current`], but sooner if `prompt` has loaded.
-    pub async fn for_prompt(&self, prompt: &str) -> Arc<Catalog> {
-        self.when(PROMPT_WAIT, |catalog| catalog.is_settled).await;
-        self.when(LIST_WAIT, |catalog| catalog.is_settled || catalog.get(prompt).is_some()).await
-    }
-
-    async fn when(&self, limit: Duration, holds: impl Fn(&Arc<Catalog>) -> bool) -> Arc<Catalog> {
-        if !holds(&self.versions.borrow()) {
-            let _ = timeout_at(self.started + limit, self.versions.clone().wait_for(holds)).await;
-        }
-        self.versions.borrow().clone()
-    }
-}
-
-struct Loader {
+pub(super) struct Loader {
     setup: Setup,
     config: Arc<Config>,
     sandbox: Arc<Sandbox>,
@@ -93,26 +51,14 @@ struct Loader {
     logged: HashSet<String>,
 }
 
-struct Slot {
-    source: Source,
-    terms: Terms,
-    lane: Arc<Lane>,
-    contents: Option<Arc<Contents>>,
-    failure: Option<String>,
-    job: Option<AbortHandle>,
-    needs_load: bool,
-    /// Whether the source could have changed since its last load without that showing in its state.
-    was_recent: bool,
-}
-
 impl Loader {
-    fn new(setup: Setup, config: Config) -> Self {
+    pub fn new(setup: Setup, config: Config) -> Self {
         let (sandbox, config) = (open_sandbox(&setup, &config), Arc::new(config));
         let (slots, problems, jobs, logged) = Default::default();
         Self { setup, config, sandbox, slots, problems, jobs, logged }
     }
 
-    async fn follow(mut self, catalogs: watch::Sender<Arc<Catalog>>) {
+    pub async fn follow(mut self, catalogs: watch::Sender<Arc<Catalog>>) {
         let mut watcher = Watcher::start(self.reconcile().await);
         let mut is_settled = false;
         loop {
@@ -160,10 +106,7 @@ impl Loader {
             let (key, terms) = ((source.name.clone(), source.origin.clone()), source.terms(&self.config));
             let slot = match old.remove(&key) {
                 Some(slot) => slot.updated(source, terms),
-                None => {
-                    let (lane, contents, failure, job) = Default::default();
-                    Slot { source, terms, lane, contents, failure, job, needs_load: true, was_recent: false }
-                }
+                None => Slot::new(source, terms),
             };
             self.slots.entry(key).or_insert(slot).start(&self.sandbox, &mut self.jobs);
         }
@@ -183,7 +126,7 @@ impl Loader {
         slot.start(&self.sandbox, &mut self.jobs);
     }
 
-    fn catalog(&self) -> Catalog {
+    pub fn catalog(&self) -> Catalog {
         let packs = self.slots.values().map(|Slot { source, lane, contents, failure, .. }| {
             Arc::new(Pack::new(source, &self.config, lane.clone(), contents.clone(), failure.clone()))
         });
@@ -213,45 +156,3 @@ impl Loader {
     }
 }
 
-impl Slot {
-    fn updated(mut self, source: Source, terms: Terms) -> Self {
-        let is_same = terms == self.terms
-            && match (&source.state, &self.source.state) {
-                (State::Builtin, State::Builtin) => true,
-                (State::File(new), State::File(old)) => new == old,
-                (State::Folder(new), State::Folder(old)) => new.scan == old.scan,
-                (State::Unusable(new), State::Unusable(old)) => new == old,
-                _ => false,
-            };
-        // Compiling a file that has been replaced could take minutes, for nothing.
-        if let Some(job) = self.job.take_if(|_| !is_same && matches!(source.origin, Origin::File(_))) {
-            job.abort();
-        }
-        Self { needs_load: self.needs_load || self.was_recent || !is_same, source, terms, ..self }
-    }
-
-    fn start(&mut self, sandbox: &Arc<Sandbox>, jobs: &mut JoinSet<Result<Contents, String>>) {
-        if self.job.is_some() || !std::mem::take(&mut self.needs_load) {
-            return;
-        }
-        let Source { origin, state, .. } = self.source.clone();
-        self.was_recent = match &state {
-            State::File(stamp) => stamp.is_recent(),
-            State::Folder(survey) => survey.scan.files.iter().any(|file| file.stamp.is_recent()),
-            _ => false,
-        };
-        let (terms, previous) = (self.terms.clone(), self.contents.clone());
-        let load = Load { sandbox: sandbox.clone(), terms, place: origin.to_string(), previous };
-        self.job = Some(jobs.spawn(async move {
-            match (state, origin) {
-                (State::Unusable(why), _) => Err(why),
-                (State::Folder(survey), _) => load.folder(survey).await,
-                (_, Origin::File(path)) => {
-                    let bytes = workers::blocking(move || storage::read(&path, MAX_PACK_BYTES)).await;
-                    load.package(bytes.map_err(|error| format!("it cannot be read: {error}"))?).await
-                }
-                _ => load.builtin().await,
-            }
-        }));
-    }
-}

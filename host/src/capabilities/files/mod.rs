@@ -10,7 +10,6 @@ mod resolve;
 mod rules;
 mod scan;
 mod secrets;
-mod system;
 mod traverse;
 
 use std::io;

@@ -8,7 +8,7 @@ use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncEx
 use cap_std::fs::{Dir, OpenOptions};
 
 use super::path::Kind;
-use super::system;
+use crate::platform::files as system;
 
 /// A file that was found to be regular after it was opened.
 pub struct OpenFile {
@@ -64,7 +64,7 @@ pub fn list(
     path: &str,
     mut visit: impl FnMut(&OsStr, Option<Kind>) -> io::Result<()>,
 ) -> io::Result<Dir> {
-    if let Some(folder) = system::list(top, path, &mut visit)? {
+    if let Some(folder) = system::list(top, path, &mut |name, kind| visit(name, kind.and_then(Kind::of)))? {
         return Ok(folder);
     }
     let folder = folder_below(top, path)?;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::path::fold;
-use super::system;
+use crate::platform::files as system;
 
 /// Links on the way to a private file may be made or changed while the server runs.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(1);

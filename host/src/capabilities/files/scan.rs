@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 use cap_std::fs::{DirEntry, Metadata};
 
 use super::path::{Kind, is_within, join, plain_name};
-use super::{Folder, open, system, unreadable};
+use super::{Folder, open, unreadable};
+use crate::platform::files as system;
 use crate::contract::{Error, Result};
 use crate::text::quote;
 

@@ -18,10 +18,8 @@ mod linux {
     use std::mem::MaybeUninit;
     use std::os::unix::ffi::OsStrExt;
 
-    use cap_std::fs::Dir;
+    use cap_std::fs::{self, Dir};
     use rustix::fs::{FileType, Mode, OFlags, RawDir, ResolveFlags, openat2};
-
-    use super::super::path::Kind;
 
     /// Opens a plain path that has no link along it in one call, and never waits. `None` for
     /// any failure, such as a kernel without `openat2`.
@@ -33,7 +31,7 @@ mod linux {
     pub fn list(
         top: &Dir,
         path: &str,
-        visit: &mut impl FnMut(&OsStr, Option<Kind>) -> io::Result<()>,
+        visit: &mut impl FnMut(&OsStr, Option<fs::FileType>) -> io::Result<()>,
     ) -> io::Result<Option<Dir>> {
         let Some(folder) = open(top, if path.is_empty() { "." } else { path }, OFlags::DIRECTORY) else {
             return Ok(None);
@@ -43,8 +41,8 @@ mod linux {
         while let Some(entry) = entries.next() {
             let entry = entry?;
             let kind = match entry.file_type() {
-                FileType::RegularFile => Some(Kind::File),
-                FileType::Directory => Some(Kind::Folder),
+                FileType::RegularFile => Some(fs::FileType::file()),
+                FileType::Directory => Some(fs::FileType::dir()),
                 _ => None,
             };
             match entry.file_name().to_bytes() {

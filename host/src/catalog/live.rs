@@ -1,0 +1,52 @@
+//! What requests see of the loader.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+
+use super::Catalog;
+use super::loader::Loader;
+use crate::config::{Config, Setup};
+use crate::workers;
+
+/// How long the first list waits for the first load, as some clients never list again.
+const LIST_WAIT: Duration = Duration::from_secs(10);
+/// How long a prompt that has loaded waits for packs that might take its name.
+const PROMPT_WAIT: Duration = Duration::from_secs(1);
+
+/// The catalog of a running server, which follows the disk.
+#[derive(Clone)]
+pub struct LiveCatalog {
+    pub versions: watch::Receiver<Arc<Catalog>>,
+    started: Instant,
+}
+
+impl LiveCatalog {
+    pub fn start(setup: &Setup, config: Config) -> Self {
+        let loader = Loader::new(setup.clone(), config);
+        let (sender, versions) = watch::channel(Arc::new(loader.catalog()));
+        workers::spawn(loader.follow(sender));
+        Self { versions, started: Instant::now() }
+    }
+
+    /// The newest catalog, once the first load is over or has taken too long.
+    pub async fn current(&self) -> Arc<Catalog> {
+        self.when(LIST_WAIT, |catalog| catalog.is_settled).await
+    }
+
+    /// Like [`Self::current`], but sooner if `prompt` has loaded.
+    pub async fn for_prompt(&self, prompt: &str) -> Arc<Catalog> {
+        self.when(PROMPT_WAIT, |catalog| catalog.is_settled).await;
+        self.when(LIST_WAIT, |catalog| catalog.is_settled || catalog.get(prompt).is_some()).await
+    }
+
+    async fn when(&self, limit: Duration, holds: impl Fn(&Arc<Catalog>) -> bool) -> Arc<Catalog> {
+        if !holds(&self.versions.borrow()) {
+            let _ = timeout_at(self.started + limit, self.versions.clone().wait_for(holds)).await;
+        }
+        self.versions.borrow().clone()
+    }
+}
+

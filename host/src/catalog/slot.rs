@@ -1,0 +1,72 @@
+//! One source's place in the loader: its last good contents, and the load that is under way.
+
+use std::sync::Arc;
+
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::contents::Contents;
+use super::load::{Load, Terms};
+use super::sources::{Origin, Source, State};
+use crate::package::MAX_PACK_BYTES;
+use crate::sandbox::{Lane, Sandbox};
+use crate::{storage, workers};
+
+pub(super) struct Slot {
+    pub source: Source,
+    pub terms: Terms,
+    pub lane: Arc<Lane>,
+    pub contents: Option<Arc<Contents>>,
+    pub failure: Option<String>,
+    pub job: Option<AbortHandle>,
+    needs_load: bool,
+    /// Whether the source could have changed since its last load without that showing in its state.
+    was_recent: bool,
+}
+
+impl Slot {
+    pub fn new(source: Source, terms: Terms) -> Self {
+        let (lane, contents, failure, job) = Default::default();
+        Self { source, terms, lane, contents, failure, job, needs_load: true, was_recent: false }
+    }
+
+    pub fn updated(mut self, source: Source, terms: Terms) -> Self {
+        let is_same = terms == self.terms
+            && match (&source.state, &self.source.state) {
+                (State::Builtin, State::Builtin) => true,
+                (State::File(new), State::File(old)) => new == old,
+                (State::Folder(new), State::Folder(old)) => new.scan == old.scan,
+                (State::Unusable(new), State::Unusable(old)) => new == old,
+                _ => false,
+            };
+        // Compiling a file that has been replaced could take minutes, for nothing.
+        if let Some(job) = self.job.take_if(|_| !is_same && matches!(source.origin, Origin::File(_))) {
+            job.abort();
+        }
+        Self { needs_load: self.needs_load || self.was_recent || !is_same, source, terms, ..self }
+    }
+
+    pub fn start(&mut self, sandbox: &Arc<Sandbox>, jobs: &mut JoinSet<Result<Contents, String>>) {
+        if self.job.is_some() || !std::mem::take(&mut self.needs_load) {
+            return;
+        }
+        let Source { origin, state, .. } = self.source.clone();
+        self.was_recent = match &state {
+            State::File(stamp) => stamp.is_recent(),
+            State::Folder(survey) => survey.scan.files.iter().any(|file| file.stamp.is_recent()),
+            _ => false,
+        };
+        let (terms, previous) = (self.terms.clone(), self.contents.clone());
+        let load = Load { sandbox: sandbox.clone(), terms, place: origin.to_string(), previous };
+        self.job = Some(jobs.spawn(async move {
+            match (state, origin) {
+                (State::Unusable(why), _) => Err(why),
+                (State::Folder(survey), _) => load.folder(survey).await,
+                (_, Origin::File(path)) => {
+                    let bytes = workers::blocking(move || storage::read(&path, MAX_PACK_BYTES)).await;
+                    load.package(bytes.map_err(|error| format!("it cannot be read: {error}"))?).await
+                }
+                _ => load.builtin().await,
+            }
+        }));
+    }
+}

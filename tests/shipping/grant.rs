@@ -1,0 +1,118 @@
+//! Granting, revoking, and a team's config.
+
+use super::*;
+
+/// The example pack, with its database and articles in the project.
+fn support(config: &str) -> Scratch {
+    let scratch = Scratch::with_pack("support", config);
+    let schema = fs::read_to_string(repository("plugins/support/schema.sql")).unwrap();
+    rusqlite::Connection::open(scratch.path("project/shop.db")).unwrap().execute_batch(&schema).unwrap();
+    scratch.write("project/help/billing.md", "Refunds take a week.\n");
+    scratch
+}
+
+#[test]
+fn grant_and_revoke_keep_what_a_person_wrote() {
+    let config = "# My config.\n[packs.support] # ours\nsettings = { product = \"Shop\" }\n\n\
+                  # Slow disks.\n[limits]\ntimeout = \"60s\"\n# tokens = 5\n";
+    let scratch = support(config);
+    let listed = run(&scratch, "grant support").ok();
+    listed.has("to load one customer's record").has("prompthost grant support files help --path DIR");
+    assert_eq!(scratch.read(Scratch::CONFIG), config);
+
+    run(&scratch, "grant support files --path help").ok();
+    run(&scratch, "grant support database --url sqlite:shop.db --queries")
+        .ok()
+        .has("from customers where id");
+    scratch.render("customer-support", &["customer_id=1"]).ok().has("Charged twice").has("Refunds take");
+    let crm = Web::start(|_| Response::new(404, ""));
+    let granted = run(
+        &scratch,
+        &format!("grant support http crm --base {}/ --header-env Authorization=CRM", crm.url()),
+    );
+    granted.ok().has("headers_env = { Authorization = \"CRM\" }").has("reach the network");
+    run(&scratch, "grant support sampling").ok();
+    for (line, cause) in [
+        ("grant suport git", "did you mean `support`"),
+        ("grant support git --tables users", "goes with `prompthost grant PACK database`"),
+        ("grant support files notes", "--path DIR"),
+        ("grant support files help --path nowhere", "no folder `nowhere`"),
+        ("grant support files --allow [", "the change is refused"),
+        ("grant support database --hide email", "table.column"),
+        ("grant support database --queries histroy", "did you mean `history`"),
+        ("revoke support git", "no such grant"),
+        ("revoke standard files", "by default"),
+    ] {
+        refused(&scratch, line).has(cause);
+    }
+    run(&scratch, "revoke support database").ok();
+    scratch.render("customer-support", &["customer_id=1"]).failure().has("not granted");
+    run(&scratch, "revoke support").ok();
+    assert_eq!(scratch.read(Scratch::CONFIG), config);
+    run(&scratch, "remove support").ok();
+    scratch.read(Scratch::CONFIG).has("# My config.\n").has("# Slow disks.\n[limits]").lacks("support");
+}
+
+#[test]
+fn a_grant_never_shows_what_an_earlier_one_hid() {
+    let config = "packs.support = { files.project = { allow = [\"src/**\"], deny = [\"a\"] } } # inline\r\n";
+    let scratch = Scratch::with_pack("support", config);
+    for line in ["grant support files --deny b", "grant support git", "revoke support files"] {
+        run(&scratch, line).ok();
+    }
+    let config = scratch.read(Scratch::CONFIG);
+    let table: toml::Table = config.has("# inline\r\n").parse().unwrap();
+    assert_eq!(json!(table)["packs"]["support"]["git"], json!({"allow": ["src/**"], "deny": ["a", "b"]}));
+}
+
+#[test]
+fn a_grant_names_the_path_of_a_pack_from_elsewhere() {
+    let scratch = Scratch::new();
+    scratch.write("mine/show.prompt", "{{readFile \"a.txt\"}}").write("project/a.txt", "one");
+    run(&scratch, "grant mine files --plugins ../mine").ok();
+    run(&scratch, "render show --plugins ../mine").ok().has("one");
+    run(&scratch, "remove mine").ok().has("in place");
+    assert!(scratch.path("mine/show.prompt").exists());
+}
+
+#[test]
+fn a_terminal_is_asked_about_each_need() {
+    if !can_use("script") {
+        return;
+    }
+    let scratch = support("");
+    scratch.write("answers", "y\nsqlite:nowhere.db\n\n\nn\ny\nsqlite:shop.db\n\ntickets\ny\nn\n");
+    let mut command = wrapped(&scratch, "script", &["-qec", "\"$PROMPTHOST\" grant support", "/dev/null"]);
+    let shown = Run::of(command.stdin(fs::File::open(scratch.path("answers")).unwrap())).ok();
+    shown.has("asks for the database `main`").has("no file `nowhere.db`").has("asks for the folder `help`");
+    scratch.read(Scratch::CONFIG).has("tables = [\"tickets\"]").has("open_tickets = ").lacks("help");
+}
+
+#[test]
+fn a_team_shares_one_file_and_each_member_trusts_it() {
+    let (first, second) = (Scratch::new(), Scratch::new());
+    let in_team = |scratch, line: &str| run(scratch, &format!("{line} --config prompthost.toml"));
+    let pack = release(&first, "{{readFile \"a.txt\"}}", None);
+    first.write("project/a.txt", "one");
+    in_team(&first, "install team.wasm").ok();
+    in_team(&first, "grant team files").ok();
+    in_team(&first, "render hello").ok().has("one");
+    first.read(TEAM).has("path = \"packs/team.wasm\"\nsource = \"team.wasm\"");
+    in_team(&first, "grant team database --url postgres://?password=pw").failure().has("--url-env");
+
+    second.write(TEAM, first.read(TEAM)).write("project/team.wasm", pack).write("project/a.txt", "two");
+    for line in ["install", "update", "install team.wasm", "remove team"] {
+        in_team(&second, line).failure().has("prompthost trust --config prompthost.toml");
+    }
+    assert!(!second.path("project/packs").exists());
+    in_team(&second, "trust").ok();
+    in_team(&second, "install").ok();
+    in_team(&second, "render hello").ok().has("two");
+    assert_eq!(second.read(TEAM), first.read(TEAM));
+
+    // A pull brings a grant. The user's own edit must not vouch for it.
+    second.write(TEAM, second.read(TEAM) + "\n[packs.team.client]\nsampling = true\n");
+    in_team(&second, "grant team git").stderr.has("no grant counts until");
+    in_team(&second, "render hello").failure().has("prompthost trust");
+}
+
