@@ -194,6 +194,42 @@ fn undeclared_names_are_arguments_and_no_helper_shadows_one() {
 }
 
 #[test]
+fn forgotten_and_needless_quotes_get_a_warning() {
+    let meant = "---\ninput:\n  schema:\n    user: string\n    doc(object):\n      path: string\n---\n\
+        {{role user}}{{role speaker}}{{readFile doc.path}}{{readFile file}}{{media url=photo.url}}\
+        {{#each pages}}{{readFile item.path}}{{/each}}{{a|\"x\" or \"y\"}}{{b|5\"}}";
+    let scratch = folder(FILES, &[("meant", meant)]);
+    scratch.run(&["check", "--no-builtin"]).ok().has("0 errors, 0 warnings");
+
+    let slips = [
+        ("{{readFile README.md}}", "write it in quotes, as `\"README.md\"`"),
+        ("{{fence (codeFile src/a.test.ts)}}", "write it in quotes, as `\"src/a.test.ts\"`"),
+        ("{{media url=logo.png}}", "write it in quotes, as `\"logo.png\"`"),
+        ("{{role assistant}}", "write it in quotes, as `\"assistant\"`"),
+        ("{{name|\"friend\"}}", "`\"friend\"` are printed"),
+        ("{{name | 'you' }}", "write it without quotes"),
+    ];
+    scratch.plugin("slips.prompt", slips.map(|it| it.0).join("\n"));
+    let report = scratch.run(&["check", "--no-builtin"]).ok();
+    for (line, (_, cure)) in (1..).zip(slips) {
+        let place = format!("slips.prompt:{line}\n");
+        report.split("warning: ").find(|it| it.contains(&place)).expect(&report).has(cure);
+    }
+}
+
+#[test]
+fn the_reason_for_files_says_whether_the_user_names_them() {
+    let scratch = folder("", &[("it", "{{codeFile file}}")]);
+    let report = || {
+        let run = scratch.run(&["check", "--no-builtin"]);
+        run.stdout + &run.stderr
+    };
+    report().has("to read the file that you name");
+    scratch.plugin("it.prompt", "{{codeFile file}}{{readFile \"notes.md\"}}{{readFile other}}");
+    report().has("to read files").lacks("that you name");
+}
+
+#[test]
 fn steps_make_a_chain() {
     let chain = "{{topic}} {{note|-}} #{{step}}\n{{#step \"gather\"}}Gather.{{/step}}{{#step \"fix\"}}Fix.{{/step}}\n\
         {{role \"assistant\"}}Well,";

@@ -13,9 +13,12 @@ use crate::front_matter::Document;
 pub const PROJECT: &str = "project";
 pub const MAIN: &str = "main";
 
+const ANY_FILE: &str = "to read files";
+const NAMED_FILE: &str = "to read the file that you name";
+
 /// Each capability, its default label, and a reason for when the author gives none.
 const CAPABILITIES: [(&str, &str, &str); 5] = [
-    ("files", PROJECT, "to read files"),
+    ("files", PROJECT, ANY_FILE),
     ("database", MAIN, "to read the database"),
     ("git", "", "to read the repository's state and history"),
     ("http", "", "to fetch pages"),
@@ -67,7 +70,16 @@ impl Needs {
             _ => (None, None),
         };
         if let (Some(capability), Some(label)) = (capability, label.map_or(Some(""), Term::literal_text)) {
-            self.add(capability, label, is_certain && !matches!(helper, FileExists | Granted))?;
+            let is_named = matches!(helper, Attach | ReadFile | CodeFile | FileExists)
+                && first.and_then(Term::bare_name).is_some();
+            let count = self.0.len();
+            let need = self.add(capability, label, is_certain && !matches!(helper, FileExists | Granted))?;
+            // The narrower reason holds only while every call reads what an argument names.
+            if !is_named && need.reason == NAMED_FILE {
+                need.reason = ANY_FILE.into();
+            } else if is_named && let Some(added) = self.0.get_mut(count) {
+                added.reason = NAMED_FILE.into();
+            }
         }
         Ok(())
     }

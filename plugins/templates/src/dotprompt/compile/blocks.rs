@@ -109,7 +109,7 @@ impl<'a> Compiler<'a> {
 fn writes_item(nodes: &[Node], alias: Option<&String>) -> bool {
     nodes.iter().any(|node| match node {
         Node::Tag { element: Element::Value { term, .. }, .. } => match term {
-            Term::Path(Path { origin: Origin::This(0), names }) => names.is_empty(),
+            Term::Path(Path { origin: Origin::This(0), names, .. }) => names.is_empty(),
             _ => term.bare_name().is_some_and(|name| name == "item" || alias.is_some_and(|it| it == name)),
         },
         Node::Tag { element: Element::Block(block), .. } => {

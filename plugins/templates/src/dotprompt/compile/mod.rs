@@ -2,6 +2,7 @@
 
 mod blocks;
 mod partials;
+mod quotes;
 mod variables;
 
 use prompthost_sdk::wit::types::{Problem, Severity};
@@ -91,6 +92,7 @@ impl<'a> Compiler<'a> {
         match element {
             Element::Value { term, fallback: None } => self.written(term, code)?,
             Element::Value { term, fallback: Some(text) } => {
+                self.warn_of_quoted_fallback(text);
                 let mut encoded = Encoded::default();
                 self.term(term, Use::WithFallback, &mut encoded.operands)?;
                 encode(&Op::Text(text), &mut encoded.operands);
@@ -146,6 +148,7 @@ impl<'a> Compiler<'a> {
             _ => Use::Value,
         };
         encode(&Op::Call(self.operands(&operands.positional, operands, usage)?.call(helper)), code);
+        self.warn_of_missing_quotes(helper, operands);
         Ok(())
     }
 

@@ -21,6 +21,8 @@ pub enum Term {
 pub struct Path {
     pub origin: Origin,
     pub names: Vec<String>,
+    /// As it stands in the tag.
+    pub written: String,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +38,7 @@ impl Term {
     /// The name, if this is nothing more.
     pub fn bare_name(&self) -> Option<&str> {
         match self {
-            Term::Path(Path { origin: Origin::Nearest(0), names }) if names.len() == 1 => Some(&names[0]),
+            Term::Path(Path { origin: Origin::Nearest(0), names, .. }) if names.len() == 1 => Some(&names[0]),
             _ => None,
         }
     }
@@ -113,11 +115,15 @@ fn term(parameter: &Parameter, text: &str) -> Result<Term, Fault> {
 fn path(parsed: &handlebars::Path) -> Path {
     let levels = |count: usize| count.min(u8::MAX.into()) as u8;
     let (segments, written) = match parsed {
-        handlebars::Path::Local((_, name, _)) if name == "root" => {
-            return Path { origin: Origin::Root, names: Vec::new() };
+        handlebars::Path::Local((_, name, written)) if name == "root" => {
+            return Path { origin: Origin::Root, names: Vec::new(), written: written.clone() };
         }
-        handlebars::Path::Local((up, name, _)) => {
-            return Path { origin: Origin::Loop(levels(*up)), names: vec![name.clone()] };
+        handlebars::Path::Local((up, name, written)) => {
+            return Path {
+                origin: Origin::Loop(levels(*up)),
+                names: vec![name.clone()],
+                written: written.clone(),
+            };
         }
         handlebars::Path::Relative(relative) => relative,
     };
@@ -133,5 +139,5 @@ fn path(parsed: &handlebars::Path) -> Path {
     } else {
         Origin::Nearest(up)
     };
-    Path { origin, names }
+    Path { origin, names, written: written.clone() }
 }
