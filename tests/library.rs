@@ -122,12 +122,66 @@ fn a_default_install_is_healthy_in_an_empty_folder() {
 }
 
 #[test]
+fn health_skips_an_example_that_is_not_there_and_reports_a_source_that_is_down() {
+    let check = |scratch: &Scratch, web: &Web, status: &str, exit: i32| {
+        let run = scratch.config(&(github_grant(web) + DATABASE)).run(&["health", "--json"]);
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        for prompt in ["data-analysis", "review-pull-request"] {
+            assert_eq!(report["checks"][prompt]["status"], status, "{prompt}: {report}");
+        }
+        assert_eq!(run.code, Some(exit), "{report}");
+    };
+    let scratch = Scratch::new();
+    check(&scratch, &Web::start(|_| Response::new(503, "")), "down", 1);
+
+    make_database(&scratch, "shop.db", "");
+    let web = Web::start(github);
+    check(&scratch, &web, "skipped", 0);
+    assert_eq!(web.requests()[0].target, "/repos/acme/shop/pulls/1");
+
+    let database = rusqlite::Connection::open(scratch.path("shop.db")).unwrap();
+    database.execute_batch("create table users (name text)").unwrap();
+    check(&scratch, &Web::start(|_| Response::new(200, r#"{"head": {"sha": "aaa"}}"#)), "ok", 0);
+}
+
+#[test]
+fn words_typed_in_claude_code_never_take_the_place_of_live_data() {
+    let scratch = project(&[("pay.py", "tries = 1\n")]);
+    git(&scratch, &["init", "-b", "main"]);
+    git(&scratch, &["commit", "--allow-empty", "-m", "Start"]);
+    git(&scratch, &["switch", "-c", "retry"]);
+    git(&scratch, &["add", "."]);
+    let mut client = Client::start(scratch.command(&[])).open_as("claude-code", "2026-07-28", json!({}));
+    let list = client.result("prompts/list", json!({}));
+    let mut typing = |prompt: &str, words: &str| {
+        let listed = list["prompts"].as_array().unwrap().iter().find(|it| it["name"] == prompt).unwrap();
+        let names = listed["arguments"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+        client.text(prompt, names.zip(words.split(' ').map(|word| word.replace('~', " "))).collect())
+    };
+    typing("api-design", "orders of a shop").has("resource: orders of a shop\n").has("Base URL: /api/v1");
+    typing("code-review", "pay.py all mind the retries")
+        .has("```python\ntries = 1")
+        .has("My remark: mind the retries");
+    typing("write-tests", "pay.py pytest only errors")
+        .has("tries = 1")
+        .has("Use pytest.")
+        .has(": only errors");
+    typing("write-tests", "pay.py only the errors").has("tries = 1").has("My remark: only the errors");
+    typing("write-commit-message", "simple keep it short").has("+tries = 1").has("My remark: keep it short");
+
+    git(&scratch, &["commit", "-m", "Pay"]);
+    typing("summarize-pr", "main Retry failed payments").has("+tries = 1").has("is: Retry failed payments\n");
+    // `~` stands for a space inside quotes.
+    typing("summarize-pr", "main Retry~payments be brief").has("+tries = 1").has("be brief");
+}
+
+#[test]
 fn both_packs_pass_their_own_cases() {
     let scratch = Scratch::new();
     let path = |path: &str| repository(path).to_str().unwrap().to_owned();
     scratch.run(&["test", &path("plugins/standard"), "--pack", "standard"]).ok().has("code-review");
     let example = path("tests/guests/support.wasm");
-    scratch.run(&["test", &path("plugins/support"), "--pack", &example]).ok().has("customer-support");
+    scratch.run(&["test", &path("plugins/support"), "--pack", &example]).ok().has("customer-support-unknown");
 }
 
 #[test]
@@ -155,6 +209,8 @@ fn code_comes_with_the_manifest_of_its_own_ecosystem() {
         .has("web/package.json")
         .lacks("Cargo.toml");
     client.text("code-review", json!({"code": "x = 1", "language": "Python"})).has("```python\nx = 1\n```");
+    let part = json!({"file": "tools/report.py", "code": "a = 1\nb = 2"});
+    client.text("code-review", part).has("```python\na = 1\nb = 2\n```").lacks("import yaml");
     client.text("code-review", json!({"file": "  a = 1\n  b = 2"})).has("```\n  a = 1\n  b = 2\n```");
 
     client.text("write-tests", json!({"file": "web/src/cart.ts"})).has("Use vitest.");

@@ -10,7 +10,7 @@ mod excerpt;
 mod incident;
 mod project;
 
-use prompthost_sdk::{ErrorKind, Result, pack, token_budget};
+use prompthost_sdk::{ErrorKind, Reply, Result, pack, token_budget};
 
 pack!(
     code::review::code_review,
@@ -43,4 +43,12 @@ fn budget_bytes() -> usize {
 fn starting_with<'a>(typed: &str, values: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let fits = |value: &&str| value.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed));
     values.into_iter().filter(fits).map(String::from).collect()
+}
+
+/// Adds the words that the user typed after the arguments, as a paragraph.
+fn show_remark(reply: Reply, remark: Option<&str>) -> Reply {
+    match remark {
+        Some(remark) => reply.text("My remark: ").shortenable("the remark", remark).text("\n\n"),
+        None => reply,
+    }
 }

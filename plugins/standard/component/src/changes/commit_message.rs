@@ -3,7 +3,8 @@
 use prompthost_sdk::wit::git::{self, Comparison};
 use prompthost_sdk::{Choice, Reply, Result, prompt};
 
-use super::{show_diff, show_patch};
+use super::{diff_or_remark, show_diff, show_patch};
+use crate::show_remark;
 
 const RECENT_COMMITS: u32 = 8;
 
@@ -36,6 +37,7 @@ pub fn write_commit_message(
     /// A unified diff, such as the output of git diff; the staged changes if left out
     diff: Option<String>,
 ) -> Result<Reply> {
+    let (diff, remark) = diff_or_remark(diff);
     let subject = if diff.is_some() { "the given diff" } else { "the staged changes" };
     let reply = Reply::new()
         .describe(format!("Commit message for {subject}, {style}"))
@@ -60,13 +62,17 @@ pub fn write_commit_message(
              developers must do about it."
         }
     };
-    Ok(reply.text(form).text(REQUEST))
+    Ok(show_remark(reply, remark.as_deref()).text(form).text(REQUEST))
 }
 
 fn show_staged(reply: Reply) -> Result<Reply> {
     let repository = git::open()?;
     let patch = repository.diff(&Comparison::Staged)?;
-    let reply = show_patch(reply, &patch, "nothing is staged; stage changes with `git add`, or pass `diff`")?;
+    let reply = show_patch(
+        reply,
+        &patch,
+        "nothing is staged; stage changes with `git add`, or pass a unified `diff`",
+    )?;
     let commits = repository.log("HEAD", None, RECENT_COMMITS)?.commits;
     if commits.is_empty() {
         return Ok(reply);

@@ -11,6 +11,15 @@ use prompthost_sdk::{Error, Reply, Result, format};
 
 use crate::budget_bytes;
 
+/// Gives a pasted diff, or else a remark. Clients that fill arguments by position put words that
+/// are left over into `diff`, where they must not take the place of the repository's changes.
+fn diff_or_remark(given: Option<String>) -> (Option<String>, Option<String>) {
+    match given {
+        Some(words) if !words.trim().contains('\n') && !words.starts_with(['+', '-']) => (None, Some(words)),
+        diff => (diff, None),
+    }
+}
+
 /// Adds a diff as a paragraph.
 fn show_diff(reply: Reply, diff: String) -> Reply {
     reply.fenced_as("the diff", diff, "diff").text("\n\n")

@@ -3,7 +3,8 @@
 use prompthost_sdk::wit::git::{self, Comparison};
 use prompthost_sdk::{Branch, Error, Reply, Result, format, prompt};
 
-use super::{show_diff, show_patch};
+use super::{diff_or_remark, show_diff, show_patch};
+use crate::show_remark;
 
 const MAX_COMMITS: u32 = 50;
 
@@ -24,7 +25,10 @@ with it, and say if part of it was left out.";
 /// Summarize this branch, or a diff, as a pull request's description.
 #[prompt(
     title = "Summarize a pull request",
-    example(diff = "--- a/config.py\n+++ b/config.py\n@@ -1 +1 @@\n-TIMEOUT = 5\n+TIMEOUT = 30"),
+    example(
+        title = "Wait longer for replies",
+        diff = "--- a/config.py\n+++ b/config.py\n@@ -1 +1 @@\n-TIMEOUT = 5\n+TIMEOUT = 30"
+    ),
     needs(git, reason = "to compare this branch with its base", optional)
 )]
 pub fn summarize_pr(
@@ -35,6 +39,7 @@ pub fn summarize_pr(
     /// A unified diff, such as the output of git diff; this branch's commits if left out
     diff: Option<String>,
 ) -> Result<Reply> {
+    let (diff, remark) = diff_or_remark(diff);
     let reply = match diff {
         Some(diff) => {
             let into = base.map(|base| format!(" into `{base}`")).unwrap_or_default();
@@ -47,7 +52,7 @@ pub fn summarize_pr(
         Some(title) => format!("Its title is: {title}\n\nWrite its description in Markdown:"),
         None => "Propose a title, then write its description in Markdown:".into(),
     };
-    Ok(reply.text(opening).text(REQUEST))
+    Ok(show_remark(reply, remark.as_deref()).text(opening).text(REQUEST))
 }
 
 fn show_branch(base: Option<Branch>) -> Result<Reply> {
@@ -70,7 +75,7 @@ fn show_branch(base: Option<Branch>) -> Result<Reply> {
         .fenced_as("the commits", format::log(&commits), "")
         .text("\n\n");
     let if_empty = format!(
-        "`{branch}` has no committed changes that `{base}` lacks; commit them, name another `base`, or pass `diff`"
+        "`{branch}` has no committed changes that `{base}` lacks; commit them, name another `base`, or pass a unified `diff`"
     );
     show_patch(reply, &patch, &if_empty)
 }

@@ -66,7 +66,7 @@ pub fn code_review(
     code: Option<String>,
 ) -> Result<Reply> {
     let mut source = Source::either(file, code)?;
-    if let Some(language) = language {
+    if let Some(language) = source.unless_remark(language, ecosystems::languages()) {
         source.language = language.trim().to_ascii_lowercase();
     }
     let aim = if focus == Focus::All { String::new() } else { format!(" for {focus}") };

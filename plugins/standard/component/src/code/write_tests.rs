@@ -38,7 +38,8 @@ pub fn write_tests(
     /// Code to test in place of a file, such as one pasted function
     code: Option<String>,
 ) -> Result<Reply> {
-    let source = Source::either(file, code)?;
+    let mut source = Source::either(file, code)?;
+    let framework = source.unless_remark(framework, ecosystems::frameworks(""));
     let project = Project::open()?;
     let manifests = project.manifests(source.path.as_deref(), &source.language);
     let declared = || manifests.iter().find_map(|file| ecosystems::framework(&source.language, &file.text));

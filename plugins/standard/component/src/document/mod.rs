@@ -29,7 +29,7 @@ const RULES: &str = "Keep names, numbers and dates exact, and keep each claim as
     needs(sampling, reason = "to condense a document that is over the token budget", optional)
 )]
 pub fn summarize_document(
-    /// A path in the project such as docs/design.md, or a URL below a granted HTTP base
+    /// A path in the project such as docs/guide.md, or a URL below a granted HTTP base
     #[arg(paths = "project")]
     document: String,
     /// How much to say: brief or detailed
