@@ -114,3 +114,21 @@ fn our_own_packs_pass_their_cases() {
             .has("0 failed");
     }
 }
+
+#[test]
+fn no_case_is_skipped_and_a_script_has_limits() {
+    let scratch = Scratch::new();
+    scratch.write("project/hello.prompt", "Hi").write("project/_tests/B.TOML", "\npromt = \"hello\"\n");
+    let endless = "create table t as with recursive n(x) as (select 1 union all select x + 1 from n) select";
+    for (name, script) in [
+        ("slow", format!("{endless} count(*) from n;")),
+        ("large", format!("pragma max_page_count = 1000000; {endless} zeroblob(1000000) from n limit 100;")),
+    ] {
+        let case = format!("prompt = \"hello\"\ndatabases.main.url = \"sqlite:{name}.sql\"\n");
+        scratch.write(&format!("project/_tests/{name}.sql"), script);
+        scratch.write(&format!("project/_tests/{name}.toml"), case);
+    }
+    let output = run(&scratch, "test").failure();
+    output.has("B.TOML, line 2: unknown key `promt`").has("3 failed");
+    output.has("slow.sql fails: it runs for over 5s").has("large.sql fails: its data is over 64");
+}

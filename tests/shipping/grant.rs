@@ -2,15 +2,6 @@
 
 use super::*;
 
-/// The example pack, with its database and articles in the project.
-fn support(config: &str) -> Scratch {
-    let scratch = Scratch::with_pack("support", config);
-    let schema = fs::read_to_string(repository("plugins/support/schema.sql")).unwrap();
-    rusqlite::Connection::open(scratch.path("project/shop.db")).unwrap().execute_batch(&schema).unwrap();
-    scratch.write("project/help/billing.md", "Refunds take a week.\n");
-    scratch
-}
-
 #[test]
 fn grant_and_revoke_keep_what_a_person_wrote() {
     let config = "# My config.\n[packs.support] # ours\nsettings = { product = \"Shop\" }\n\n\
@@ -116,3 +107,23 @@ fn a_team_shares_one_file_and_each_member_trusts_it() {
     in_team(&second, "render hello").failure().has("prompthost trust");
 }
 
+#[test]
+fn comments_stay_with_what_they_are_about() {
+    let scratch = support("");
+    let files = "[packs.support.files.project]\nallow = [\"*.md\"]\n# deny = [\"x\"]\n";
+    let client = "\n[packs.support.client]\nsampling = true\n";
+    for rest in ["\n# Slow disks.\n[limits]\n", "# Slow disks.\n[limits]\n", ""] {
+        scratch.config(&format!("{files}{rest}"));
+        run(&scratch, "grant support sampling").ok();
+        assert_eq!(scratch.read(Scratch::CONFIG), format!("{files}{client}{rest}"));
+    }
+    for (start, line, rest) in [
+        ("# Mine.\n", "packs.support.git = {}\n", "\n[limits]\n"),
+        ("# Mine.\n", "packs.support.git.deny = [\"x\"]\n", "# Off.\nbuiltin = false\n"),
+        ("[packs.support]\ndisable = []\n\n# History.\n", "git = {}\n", ""),
+    ] {
+        scratch.config(&format!("{start}{line}{rest}"));
+        run(&scratch, "revoke support git").ok();
+        assert_eq!(scratch.read(Scratch::CONFIG), format!("{start}{rest}"));
+    }
+}

@@ -195,3 +195,78 @@ fn edits_at_the_same_time_lose_nothing() {
     }
 }
 
+#[test]
+fn the_file_of_another_table_is_neither_replaced_nor_deleted() {
+    let scratch = Scratch::new();
+    scratch.write(INSTALLED, release(&scratch, "theirs", None));
+    release(&scratch, "ours", None);
+    let theirs = "[packs.bar]\npath = \"plugins/team.wasm\"\ngit = {}\n";
+    scratch.config(theirs);
+    refused(&scratch, "install team.wasm --replace").has("is the file of the pack `bar`");
+
+    scratch.config(&format!(
+        "{theirs}[packs.team]\npath = \"plugins/../plugins/team.wasm\"\nsource = \"a.wasm\"\n"
+    ));
+    run(&scratch, "remove team").ok().has("also the pack `bar`");
+    scratch.render("hello", &[]).ok().has("theirs");
+
+    #[cfg(unix)]
+    {
+        scratch.symlink("config/prompthost/link.wasm", "plugins/next.wasm");
+        scratch.config("[packs.bar]\npath = \"link.wasm\"\n");
+        refused(&scratch, "install team.wasm --name next").has("is the file of the pack `bar`");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_pack_is_never_overwritten() {
+    let scratch = Scratch::new();
+    let signer = keygen(&scratch, "default");
+    release(&scratch, "first", Some("default"));
+    scratch.write("project/notes.txt", "mine").config(&format!(
+        "[packs.team]\npath = \"$ROOT/project/notes.txt\"\nsource = \"$ROOT/project/team.wasm\"\nsigner = \"{signer}\"\n"
+    ));
+    for line in ["install", "update", "install team.wasm --replace", "sign team.wasm -o notes.txt"] {
+        refused(&scratch, line).has("notes.txt is there already and is no pack");
+        assert_eq!(scratch.read("project/notes.txt"), "mine");
+    }
+}
+
+#[test]
+fn remove_keeps_a_file_that_is_its_own_source() {
+    let scratch = Scratch::new();
+    scratch.write(INSTALLED, release(&scratch, "first", None));
+    run(&scratch, &format!("install ../{INSTALLED}")).ok();
+    run(&scratch, "remove team").ok().has("the only copy");
+    assert!(scratch.path(INSTALLED).exists());
+    scratch.read(Scratch::CONFIG).lacks("team");
+}
+
+#[test]
+fn without_the_old_version_an_update_is_compared_with_the_grants() {
+    let scratch = Scratch::new();
+    release(&scratch, "first", None);
+    run(&scratch, "install team.wasm").ok();
+    fs::remove_file(scratch.path(INSTALLED)).unwrap();
+    release(&scratch, "{{gitBranch}}", None);
+    refused(&scratch, "update").has("asks for more: the project's git history");
+    run(&scratch, "grant team git").ok();
+    run(&scratch, "update").ok().has("Updated");
+}
+
+#[test]
+fn a_near_miss_is_told_the_next_step() {
+    let scratch = Scratch::new();
+    keygen(&scratch, "default");
+    release(&scratch, "first", Some("default"));
+    run(&scratch, "install team.wasm").ok();
+    let unsigned = release(&scratch, "second", None);
+    refused(&scratch, "update").has("prompthost sign ").has(&format!("--sha256 {}", sha256(&unsigned)));
+    refused(&scratch, "install team/hello.prompt").has("plugin directory").has("prompthost pack");
+    refused(&scratch, "grant elsewhere files").has("--plugins DIR").has("--config FILE");
+    refused(&scratch, "inspect team").has("prompthost check").has("prompthost pack");
+    refused(&scratch, "inspect standard").has("prompthost list");
+    let entry = run(&scratch, "setup zed --tools --plugins team --plugins taem --config no.toml");
+    entry.stderr.has("taem; make it").has("no.toml; make it").lacks("team; make it");
+    entry.ok().has("\"--tools\"");
+}

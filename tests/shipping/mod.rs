@@ -81,3 +81,11 @@ fn refused(scratch: &Scratch, line: &str) -> String {
     output
 }
 
+/// The example pack, with its database and articles in the project.
+fn support(config: &str) -> Scratch {
+    let scratch = Scratch::with_pack("support", config);
+    let schema = fs::read_to_string(repository("plugins/support/schema.sql")).unwrap();
+    rusqlite::Connection::open(scratch.path("project/shop.db")).unwrap().execute_batch(&schema).unwrap();
+    scratch.write("project/help/billing.md", "Refunds take a week.\n");
+    scratch
+}

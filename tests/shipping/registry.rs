@@ -194,4 +194,3 @@ fn going_back_is_changing_a_pin() {
     run(&scratch, "install").ok().has("up to date");
     refused(&scratch, "update").has("no such repository");
 }
-

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 
 use super::diagnostics::Diagnostics;
 use super::{list, terminal};
 use crate::capabilities::{Capability, Grants};
 use crate::catalog::{self, Contents, Terms};
-use crate::config::{Config, Setup};
+use crate::config::{Config, STANDARD, Setup};
 use crate::package::{MAX_PACK_BYTES, Package};
 use crate::storage;
 use crate::text::{one_line, shorten};
@@ -21,6 +21,17 @@ pub struct Args {
 }
 
 pub async fn run(setup: &Setup, Args { file }: Args) -> anyhow::Result<()> {
+    ensure!(
+        !file.is_dir(),
+        "{} is a folder, and `inspect` takes a .wasm file; run `prompthost check --plugins DIR` on it, \
+         or make it one file with `prompthost pack DIR`",
+        file.display()
+    );
+    ensure!(
+        file != Path::new(STANDARD) || file.exists(),
+        "the built-in pack has no file to inspect; `prompthost list` shows its prompts, \
+         and `prompthost check` what they lack"
+    );
     let unusable = || format!("cannot inspect {}", file.display());
     let bytes = storage::read(&file, MAX_PACK_BYTES).with_context(unusable)?;
     let signer = Package::parse(&bytes).and_then(|package| package.signer()).with_context(unusable)?;

@@ -11,6 +11,7 @@ use crate::catalog::{self, Terms, builtin};
 use crate::config::{Config, Setup};
 use crate::contract::Severity;
 use crate::digest::Digest;
+use crate::distribution::require_replaceable;
 use crate::text::{count, one_line, printable};
 use crate::{package, storage};
 
@@ -65,9 +66,7 @@ pub async fn run(setup: &Setup, Args { folder, output, component }: Args) -> any
         bytes.len() as u64 <= package::MAX_PACK_BYTES,
         "the pack would be over the limit of 256 MiB; split it"
     );
-    let is_other_file = storage::read(&output, package::MAX_PACK_BYTES)
-        .is_ok_and(|old| !old.is_empty() && !old.starts_with(b"\0asm"));
-    ensure!(!is_other_file, "{} is there already and is no pack; choose another `-o FILE`", output.display());
+    require_replaceable(&output, "choose another `-o FILE`")?;
     storage::replace(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
 
     let files =

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::terminal;
 use crate::config::Setup;
+use crate::text::one_line;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Client {
@@ -30,6 +31,9 @@ pub struct Args {
     /// The shared options that you give here go into the entry
     #[arg(ignore_case = true)]
     client: Option<Client>,
+    /// Have the server also offer the prompts as two tools; the model can then start renders
+    #[arg(long)]
+    tools: bool,
 }
 
 /// The entry goes to stdout, and what to do with it to stderr.
@@ -40,7 +44,8 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
         return Ok(terminal::print(format!("Name your client:{}", lines.collect::<String>()))?);
     };
     let program = text_of(&std::env::current_exe().context("cannot find this program's path")?)?;
-    let arguments = arguments(setup, client)?;
+    let arguments = arguments(setup, client, args.tools)?;
+    warn_of_missing_paths(setup);
     let variables = moved_folders();
     let with_variables = |key: &str, mut entry: Value| {
         if !variables.is_empty() {
@@ -88,6 +93,17 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     Ok(terminal::print(entry)?)
 }
 
+/// A client shows little of why its server fails, so a slip is best caught here.
+fn warn_of_missing_paths(setup: &Setup) {
+    let config =
+        setup.flags.config.iter().filter(|path| !path.is_file()).map(|path| ("--config", "file", path));
+    let plugins = setup.flags.plugins.iter().filter(|path| !path.is_dir());
+    for (flag, kind, path) in config.chain(plugins.map(|path| ("--plugins", "folder", path))) {
+        let path = path.to_string_lossy();
+        eprintln!("warning: there is no {kind} {}; make it, or correct `{flag}`", one_line(&path));
+    }
+}
+
 /// Some clients pass on few variables. Without these, the server would look for its config, trust
 /// records and cache in other places than the commands do.
 fn moved_folders() -> BTreeMap<&'static str, String> {
@@ -95,7 +111,7 @@ fn moved_folders() -> BTreeMap<&'static str, String> {
     ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"].into_iter().filter_map(moved).collect()
 }
 
-fn arguments(setup: &Setup, client: Client) -> anyhow::Result<Vec<String>> {
+fn arguments(setup: &Setup, client: Client, tools: bool) -> anyhow::Result<Vec<String>> {
     let flags = &setup.flags;
     let project = match client {
         _ if flags.project.is_some() => setup.project.as_deref(),
@@ -111,7 +127,8 @@ fn arguments(setup: &Setup, client: Client) -> anyhow::Result<Vec<String>> {
         arguments.extend([flag.to_owned(), text_of(path)?]);
     }
     arguments.extend(flags.no_builtin.then(|| "--no-builtin".into()));
-    arguments.extend(matches!(client, Client::Codex | Client::Opencode).then(|| "--tools".into()));
+    let tools = tools || matches!(client, Client::Codex | Client::Opencode);
+    arguments.extend(tools.then(|| "--tools".into()));
     Ok(arguments)
 }
 

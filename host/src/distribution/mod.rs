@@ -10,6 +10,6 @@ mod web;
 
 pub use edit::{Edit, config_or_empty, path_for_config};
 pub use registry::Artifact;
-pub use release::Release;
+pub use release::{Release, is_no_pack, require_replaceable};
 pub use source::Source;
 pub use transfer::Progress;

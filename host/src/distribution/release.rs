@@ -1,5 +1,7 @@
 //! One version of a pack's file, checked as far as can be without compiling it.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -49,4 +51,21 @@ impl Release {
         }
         Ok(())
     }
+}
+
+/// Whether something is at `path` that is not a pack, nor even the start of one.
+pub fn is_no_pack(path: &Path) -> bool {
+    const MAGIC: &[u8] = b"\0asm";
+    let starts_as_pack = || {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start));
+        read.is_ok() && MAGIC.starts_with(&start)
+    };
+    path.exists() && !(path.is_file() && starts_as_pack())
+}
+
+/// Fails if writing a pack to `path` would destroy a file of another kind.
+pub fn require_replaceable(path: &Path, cure: &str) -> anyhow::Result<()> {
+    ensure!(!is_no_pack(path), "{} is there already and is no pack; {cure}", path.display());
+    Ok(())
 }

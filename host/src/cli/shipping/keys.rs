@@ -9,6 +9,7 @@ use super::check_name;
 use crate::cli::terminal;
 use crate::config::Setup;
 use crate::digest::Digest;
+use crate::distribution::require_replaceable;
 use crate::package::{MAX_PACK_BYTES, Package, SigningKey};
 use crate::text::quote;
 use crate::{platform, storage};
@@ -63,6 +64,7 @@ pub fn sign(setup: &Setup, Sign { file, key, output }: Sign) -> anyhow::Result<(
     let signed = || Package::parse(&storage::read(&file, MAX_PACK_BYTES)?)?.signed(&key);
     let signed = signed().with_context(|| format!("cannot sign {}", file.display()))?;
     let output = output.unwrap_or(file);
+    require_replaceable(&output, "choose another `-o FILE`")?;
     storage::replace(&output, &signed).with_context(|| format!("cannot write {}", output.display()))?;
     let (output, signer, digest) = (output.display(), key.signer(), Digest::of(&signed));
     Ok(terminal::print(format!("Signed {output}.\nsigner: {signer}\nsha256: {digest}"))?)

@@ -9,12 +9,14 @@ mod remove;
 mod test;
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
 
-use crate::catalog::{Catalog, Pack, names};
+use crate::catalog::{Catalog, Origin, Pack, names};
 use crate::config::{Config, STANDARD, Setup};
+use crate::storage;
 use crate::text::{config_table, did_you_mean, printable, quote};
 
 #[derive(clap::Subcommand)]
@@ -83,6 +85,7 @@ fn find_pack<'a>(catalog: &'a Catalog, name: &str) -> anyhow::Result<&'a Pack> {
             if cure.is_empty() {
                 let names: Vec<_> = catalog.packs.iter().map(|pack| quote(&pack.name)).collect();
                 cure = if names.is_empty() { cure } else { format!("; the packs are {}", names.join(", ")) };
+                cure += "; if it is served with `--plugins DIR` or `--config FILE`, pass that here too";
             }
             bail!("there is no pack {}{cure}", quote(name))
         }
@@ -92,6 +95,23 @@ fn find_pack<'a>(catalog: &'a Catalog, name: &str) -> anyhow::Result<&'a Pack> {
             bail!("{origins} are both named {}; rename one, or set `path` in {table}", quote(name))
         }
     }
+}
+
+/// A pack, or a table's `path`, that has the file at `path` under another name than `name`.
+fn other_owner<'a>(catalog: &'a Catalog, name: &str, path: &Path) -> Option<&'a str> {
+    let mut others = catalog.packs.iter().filter(|pack| pack.name != name);
+    let owner = others.find(|pack| matches!(&pack.origin, Origin::File(file) if leads_to(file, path)));
+    owner.map(|pack| pack.name.as_str())
+}
+
+/// Whether `start` is `file` or a link to it, even if that has yet to be written.
+fn leads_to(start: &Path, file: &Path) -> bool {
+    const MAX_LINKS: usize = 40;
+    let real =
+        |path: &Path| if path.is_symlink() { storage::resolve_parent(path) } else { storage::resolve(path) };
+    let follow = |link: &PathBuf| Some(real(&link.parent()?.join(link.read_link().ok()?)));
+    let file = real(file);
+    std::iter::successors(Some(real(start)), follow).take(MAX_LINKS).any(|step| step == file)
 }
 
 /// Refuses to act on a `path` or `source` that someone else wrote, and that the user has not seen.

@@ -1,14 +1,15 @@
 //! `prompthost remove`: takes a pack and its grants away.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use super::{find_pack, require_trust};
+use super::{find_pack, leads_to, other_owner, require_trust};
 use crate::catalog::{Catalog, Origin};
 use crate::cli::terminal;
 use crate::config::{Config, STANDARD, Setup};
-use crate::distribution::Edit;
+use crate::distribution::{Edit, Source};
 use crate::storage;
 use crate::text::{config_table, quote};
 
@@ -29,19 +30,28 @@ pub async fn run(setup: &Setup, Args { pack: name }: Args) -> anyhow::Result<()>
     };
     // A file that the config only points to may be someone's only copy.
     let directories = || config.plugins.iter().chain(&setup.flags.plugins).map(|it| storage::resolve(it));
+    let is_in_plugins = |path: &Path| directories().any(|directory| path.parent() == Some(&*directory));
+    let source = table.and_then(|table| table.source.as_deref());
+    let source = source.map(|source| Source::parse(source, setup.base(), setup));
     let (mut deleted, mut kept) = (None, None);
     match origin {
         Some(Origin::Folder(path)) if table.is_none() => {
             bail!("{} is the folder {}; move or delete it yourself", quote(&name), path.display())
         }
         Some(Origin::File(path)) if path.symlink_metadata().is_err() => {}
-        Some(Origin::File(path))
-            if table.is_some_and(|table| table.source.is_some())
-                || directories().any(|directory| path.parent() == Some(&*directory)) =>
-        {
-            deleted = Some(path);
+        Some(Origin::File(path)) if source.is_some() || is_in_plugins(path) => {
+            if let Some(other) = other_owner(&catalog, &name, path) {
+                kept = Some((path, format!("it is also the pack {}", quote(other))));
+            } else if matches!(&source, Some(Ok(Source::File(source))) if leads_to(source, path)) {
+                let served = if is_in_plugins(path) { "; it is served until you move it away" } else { "" };
+                kept = Some((path, format!("it is its own `source`, and may be the only copy{served}")));
+            } else {
+                deleted = Some(path);
+            }
         }
-        Some(Origin::File(path) | Origin::Folder(path)) => kept = Some(path),
+        Some(Origin::File(path) | Origin::Folder(path)) => {
+            kept = Some((path, "prompthost did not install it".into()));
+        }
         Some(Origin::Builtin) | None => {}
     }
     let mut edit = Edit::begin(setup, &name)?;
@@ -53,7 +63,7 @@ pub async fn run(setup: &Setup, Args { pack: name }: Args) -> anyhow::Result<()>
     let lines = [
         table.map(|_| format!("Removed {} and its grants from the config.", config_table(&name, &[]))),
         deleted.map(|path| format!("Deleted {}", path.display())),
-        kept.map(|path| format!("Left {} in place, as prompthost did not install it.", path.display())),
+        kept.map(|(path, why)| format!("Left {} in place, as {why}.", path.display())),
     ];
     Ok(terminal::print(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))?)
 }

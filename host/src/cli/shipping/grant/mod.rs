@@ -7,6 +7,7 @@ mod walk;
 
 use anyhow::{Context, ensure};
 use clap::builder::PossibleValue;
+pub use queries::is_copied;
 pub use revoke::revoke;
 use toml_edit::TableLike;
 pub use walk::offer;

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 
 use crate::catalog::Pack;
-use crate::config::Config;
+use crate::config::{Config, PackTable};
 use crate::contract::ProposedQuery;
 use crate::text::{did_you_mean, quote};
 
@@ -14,13 +14,16 @@ fn proposed<'a>(pack: &'a Pack, label: &str) -> Vec<&'a ProposedQuery> {
 
 /// The proposed queries that the config lacks, or has in other words.
 pub fn waiting<'a>(config: &Config, pack: &'a Pack, label: &str) -> Vec<&'a ProposedQuery> {
-    let database = config.file.packs.get(&pack.name).and_then(|table| table.databases.get(label));
+    let table = config.file.packs.get(&pack.name);
     let mut queries = proposed(pack, label);
-    queries.retain(|query| {
-        let granted = database.and_then(|database| database.queries.get(&query.name));
-        granted.is_none_or(|sql| sql.split_whitespace().ne(query.sql.split_whitespace()))
-    });
+    queries.retain(|query| table.is_none_or(|table| !is_copied(table, query)));
     queries
+}
+
+/// Whether `table` has this query, word for word.
+pub fn is_copied(table: &PackTable, query: &ProposedQuery) -> bool {
+    let granted = table.databases.get(&query.database).and_then(|it| it.queries.get(&query.name));
+    granted.is_some_and(|sql| sql.split_whitespace().eq(query.sql.split_whitespace()))
 }
 
 /// Queries in full: nobody can agree to what they have not seen.

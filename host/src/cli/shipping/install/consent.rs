@@ -67,11 +67,19 @@ impl Consent {
 }
 
 fn accept_signer(place: &Place, source: &Source, release: &Release, change: &str) -> anyhow::Result<()> {
-    let pin = if release.signer.is_some() { "--signer KEY" } else { "--sha256 HEX" };
+    let (pin, if_yours) = if release.signer.is_some() {
+        ("--signer KEY".into(), String::new())
+    } else {
+        let file = if let Source::File(path) = source { path.to_string_lossy() } else { "FILE".into() };
+        let if_yours = format!("if it is yours, run `prompthost sign {}` and try again; ", shell_word(&file));
+        (format!("--sha256 {}", release.digest), if_yours)
+    };
     let install =
         format!("install {} --name {} {pin}", shell_word(&source.to_string()), shell_word(place.name));
-    let cure =
-        format!("if its author confirms the change of signer, run `{}`", command_line(place.setup, &install));
+    let cure = format!(
+        "{if_yours}if its author confirms the change of signer, run `{}`",
+        command_line(place.setup, &install)
+    );
     agree(change, "Accept this signer, and give it the pack's grants?", &cure)
 }
 

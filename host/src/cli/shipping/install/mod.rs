@@ -4,11 +4,12 @@ mod consent;
 mod place;
 mod sync;
 
+use std::collections::HashSet;
 use std::io::{IsTerminal, stderr};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use bytesize::ByteSize;
 pub use sync::{UpdateArgs, update};
 
@@ -19,7 +20,7 @@ use crate::catalog::Catalog;
 use crate::cli::terminal;
 use crate::config::{Config, Pins, Setup};
 use crate::digest::Digest;
-use crate::distribution::{Release, Source, config_or_empty};
+use crate::distribution::{Release, Source, config_or_empty, is_no_pack};
 use crate::package::Signer;
 use crate::text::quote;
 
@@ -47,6 +48,19 @@ pub struct Args {
 pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<ExitCode> {
     let Some(source) = &args.source else { return sync::install_all(setup).await };
     let source = Source::parse(source, Path::new(""), setup)?;
+    if let Source::File(path) = &source
+        && path.is_file()
+        && path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("wasm"))
+        && is_no_pack(path)
+    {
+        let config = config_or_empty(setup)?;
+        let directory = setup.flags.plugins.first().or(config.plugins.first());
+        let directory = directory.map(|path| format!(" ({})", path.display())).unwrap_or_default();
+        bail!(
+            "{source} is no pack; copy a prompt file to the plugin directory{directory}, \
+             or make a pack of its folder with `prompthost pack DIR`"
+        );
+    }
     let name = args.name.unwrap_or_else(|| source.name());
     check_pack_name(&name).map_err(|error| anyhow::anyhow!("{error}; choose one with `--name`"))?;
     let pins = Pins { sha256: args.sha256, signer: args.signer };
@@ -99,9 +113,10 @@ async fn follow_up(setup: &Setup, names: &[String]) -> anyhow::Result<()> {
     let catalog = Catalog::load(setup, Config::load(setup)?).await;
     for name in names {
         let pack = find_pack(&catalog, name)?;
-        let offers = || pack.contents.iter().flat_map(|contents| &contents.offers);
+        let offers = pack.contents.iter().flat_map(|contents| &contents.offers);
+        let offered: HashSet<_> = offers.map(|offer| &offer.name).collect();
         for entry in catalog.listed().filter(|entry| entry.name != entry.offer.name) {
-            if offers().any(|offer| offer.name == entry.offer.name) {
+            if offered.contains(&entry.offer.name) {
                 let (wanted, owner, served) =
                     (quote(&entry.offer.name), quote(&entry.pack.name), quote(&entry.name));
                 tell(format!(

@@ -7,11 +7,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 use super::consent::Succession;
 use crate::catalog::{Catalog, Contents, Origin, Terms, load_package, open_sandbox};
 use crate::cli::shipping::grant::GRANT_KEYS;
-use crate::cli::shipping::{check_pack_name, command_line, require_trust, tell};
+use crate::cli::shipping::{check_pack_name, command_line, other_owner, require_trust, tell};
 use crate::config::{Config, PackTable, Pins, Setup};
 use crate::contract::Severity;
 use crate::distribution::document::set;
-use crate::distribution::{Edit, Release, Source, path_for_config};
+use crate::distribution::{Edit, Release, Source, path_for_config, require_replaceable};
 use crate::storage::{self, Staged};
 use crate::text::{config_table, count, quote, shorten};
 
@@ -57,12 +57,25 @@ impl<'a> Place<'a> {
                 other.origin
             );
         }
+        // The new code would run with that pack's grants.
+        if let Some(other) = other_owner(catalog, name, &path) {
+            bail!(
+                "{} is the file of the pack {}; choose another `--name`, or set another `path` in {}",
+                path.display(),
+                quote(other),
+                config_table(name, &[])
+            );
+        }
         // A link would be written through, and could lead anywhere.
         ensure!(
             path.symlink_metadata().ok().is_none_or(|metadata| metadata.is_file()),
             "{} is a link or a folder, which is never overwritten; move it away",
             path.display()
         );
+        require_replaceable(
+            &path,
+            &format!("move it away, or set another `path` in {}", config_table(name, &[])),
+        )?;
         let source =
             table.source.as_deref().map(|source| Source::parse(source, setup.base(), setup)).transpose();
         Ok(Self {

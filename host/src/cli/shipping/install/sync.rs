@@ -9,7 +9,7 @@ use super::place::Place;
 use super::{fetch, follow_up};
 use crate::capabilities::Capability;
 use crate::catalog::{Catalog, Contents};
-use crate::cli::shipping::{command_line, exit_code, shell_word, tell};
+use crate::cli::shipping::{command_line, exit_code, grant, shell_word, tell};
 use crate::cli::terminal;
 use crate::config::{Config, Pins, Setup};
 use crate::distribution::Source;
@@ -139,15 +139,24 @@ fn unchanged(place: &Place) -> anyhow::Result<bool> {
     Ok(false)
 }
 
-/// The needs and queries of `new` that the version in service does not have.
+/// The needs and queries of `new` that the version in service does not have or, if there is none,
+/// that the table does not grant.
 fn new_wishes(place: &Place, new: &Contents) -> Vec<String> {
-    let Some(old) = place.served else { return Vec::new() };
-    let (needs, queries) = (old.needs(), old.queries());
+    let known: Vec<_> = match place.served {
+        Some(old) => {
+            old.needs().into_iter().filter_map(|it| Some((Capability::of(it)?, it.label.as_str()))).collect()
+        }
+        None => grant::granted(&place.table),
+    };
     let new_needs = new.needs().into_iter().filter_map(|need| {
-        let is_old = needs.iter().any(|old| (&old.capability, &old.label) == (&need.capability, &need.label));
-        let what = Capability::of(need).filter(|_| !is_old)?.describe(&need.label);
+        let kind = Capability::of(need).filter(|kind| !known.contains(&(*kind, need.label.as_str())))?;
+        let what = kind.describe(&need.label);
         Some(if need.reason.is_empty() { what } else { format!("{what} ({})", need.reason) })
     });
-    let new_queries = new.queries().into_iter().filter(|query| !queries.contains(query));
+    let old_queries = place.served.map(Contents::queries);
+    let new_queries = new.queries().into_iter().filter(|query| match &old_queries {
+        Some(old) => !old.contains(query),
+        None => !grant::is_copied(&place.table, query),
+    });
     new_needs.chain(new_queries.map(|query| format!("the query {}", quote(&query.name)))).collect()
 }

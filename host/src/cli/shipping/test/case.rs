@@ -11,6 +11,7 @@ use toml_edit::{Item, Table};
 use crate::arguments::{self, Values};
 use crate::capabilities::database::DatabaseGrant;
 use crate::capabilities::files::FilesGrant;
+use crate::config::explain_toml;
 use crate::contract::{self, Role};
 use crate::distribution::document::{Document, set};
 use crate::render::Rendered;
@@ -71,9 +72,10 @@ impl Outcome {
 }
 
 impl Case {
-    pub fn parse(text: String) -> anyhow::Result<Self> {
+    pub fn parse(text: String, name: &str) -> anyhow::Result<Self> {
         // Git may have changed the line endings, and with them every expected text.
-        let case: Self = toml::from_str(&text.replace("\r\n", "\n"))?;
+        let plain = text.replace("\r\n", "\n");
+        let case: Self = toml::from_str(&plain).map_err(|error| explain_toml(&error, &plain, name))?;
         ensure!(
             case.error.is_none() || case.messages.is_empty(),
             "a case has `messages` or an `error`, not both"

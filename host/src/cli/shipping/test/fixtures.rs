@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
-use rusqlite::Connection;
-use rusqlite::limits::Limit;
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::script;
 use crate::capabilities::database::DatabaseGrant;
 use crate::config::PackTable;
 use crate::digest::Digest;
@@ -43,7 +42,7 @@ impl Fixtures {
             fs::read_dir(&self.folder).with_context(|| format!("cannot open {}", self.folder.display()))?;
         let visible = entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
         let mut cases: Vec<_> = visible.map(|entry| entry.path()).collect();
-        cases.retain(|path| path.extension().is_some_and(|suffix| suffix == "toml"));
+        cases.retain(|path| path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")));
         cases.sort();
         ensure!(!cases.is_empty(), "{} has no case; write one as NAME.toml", self.folder.display());
         Ok(cases)
@@ -91,13 +90,13 @@ impl Fixtures {
         let path = url.and_then(|url| url.strip_prefix("sqlite:"));
         let path =
             Path::new(path.context("a case's database is a file below _tests/: url = \"sqlite:FILE\"")?);
-        if path.extension().is_none_or(|suffix| suffix != "sql") {
+        if path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("sql")) {
             return self.locate(path);
         }
         let script = self.read(path)?;
         let database = self.scratch.path().join(format!("{}.db", Digest::of(&script)));
         if !database.exists() {
-            let made = run_script(&database, &script).inspect_err(|_| drop(fs::remove_file(&database)));
+            let made = script::run(&database, &script).inspect_err(|_| drop(fs::remove_file(&database)));
             made.map_err(|error| {
                 anyhow!("{} fails: {}", path.display(), text::shorten(&error.to_string(), 300))
             })?;
@@ -113,12 +112,4 @@ impl Fixtures {
             format!("{} is not below _tests/, and a case can use nothing else", quote(&name))
         })
     }
-}
-
-fn run_script(database: &Path, script: &str) -> rusqlite::Result<()> {
-    let connection = Connection::open(database)?;
-    // ATTACH and VACUUM INTO would write other files.
-    connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
-    connection.pragma_update(None, "synchronous", "off")?;
-    connection.execute_batch(script)
 }

@@ -2,6 +2,7 @@
 
 mod case;
 mod fixtures;
+mod script;
 mod subject;
 
 use std::path::{Path, PathBuf};
@@ -80,7 +81,7 @@ impl Runner<'_> {
     /// An error is one that every case would meet.
     async fn run(&mut self, path: &Path) -> anyhow::Result<Verdict> {
         let prepared = self.fixtures.read(path).and_then(|text| {
-            let case = Case::parse(text)?;
+            let case = Case::parse(text, &path.file_name().unwrap_or_default().to_string_lossy())?;
             let (table, project) = (self.fixtures.table(&case)?, self.fixtures.project(&case)?);
             Ok((self.subject.configure(self.setup, path, table)?, project, case))
         });
