@@ -107,3 +107,13 @@ fn a_pack_cannot_ask_forever_and_a_forged_state_is_refused() {
         );
     }
 }
+
+#[test]
+fn cancelling_a_render_withdraws_its_question() {
+    let scratch = Scratch::with_pack("fixtures", "");
+    let mut client = client(&scratch, Era::Handshake);
+    let id = client.begin("prompts/get", json!({"name": "ask-name"}));
+    let question = client.expect("elicitation/create");
+    client.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}));
+    assert_eq!(client.expect("notifications/cancelled")["params"]["requestId"], question["id"]);
+}

@@ -93,8 +93,15 @@ fn nothing_from_a_file_runs_or_expands_in_opencode() {
         .has("$10 and !$1`x`: !`touch owned` costs $5, see ＠.env or me@example.com, $ARGUMENTS");
 
     client.error("typed", json!({"count": "$1", "level": "$5"})).has("`$1`").has("--tools");
-    client.text("code-review", json!({"focus": "$2", "code": "$4"})).has("`focus` = \"$2\"").has("--tools");
-    client.error("code-review", json!({"file": "$1"})).has("--tools");
+    client
+        .error("code-review", json!({"file": "$1", "focus": "$2", "language": "$3", "code": "$4"}))
+        .has("--tools");
+    client
+        .text("debug-help", json!({"error": "$1", "file": "$2"}))
+        .has("$1")
+        .has("`file` = \"$2\"")
+        .has("--tools");
+    client.text("echo", json!({"text": "\u{e000}9\u{e001}"})).lacks("$9");
 }
 
 #[test]
@@ -102,6 +109,7 @@ fn a_sentence_typed_in_claude_code_arrives_whole() {
     let scratch = Scratch::with_pack("fixtures", "");
     scratch.plugin("fix.md", "Fix: $ARGUMENTS").plugin("note.prompt", "{{name}}: {{note}}");
     scratch.plugin("rate.prompt", "---\ninput:\n  schema:\n    topic: string\n    level?(enum): [low, high]\n---\n{{topic}}/{{level|none}}");
+    scratch.plugin("explain.prompt", "{{topic}} to {{audience|all}}");
     let mut client = client(&scratch, "claude-code", "2026-07-28");
     let list = client.result("prompts/list", json!({}));
     let mut typing = |prompt: &str, words: &[&str]| {
@@ -115,6 +123,9 @@ fn a_sentence_typed_in_claude_code_arrives_whole() {
         ("note", &sentence, "login: fails on the second try with a 500"),
         ("explain-error", &sentence, "login fails on the second try with a 500"),
         ("debug-help", &sentence[..2], "login fails"),
+        ("explain", &sentence, "login fails on the second try with a 500 to all"),
+        ("explain", &["rust", "beginners"], "rust to beginners"),
+        ("explain", &["a.rs", "new", "hires"], "a.rs to new hires"),
         ("rate", &["cats", "high"], "cats/high"),
         ("rate", &["big", "cats"], "big cats/none"),
     ] {
@@ -181,4 +192,13 @@ fn setup_prints_an_entry_that_starts_the_server() {
     let words = shlex::split(entry("claude-code").split_once(" -- ").unwrap().1).unwrap();
     assert_eq!(words[0], program);
     assert!(scratch.serve(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()).lists("a"));
+}
+
+#[test]
+fn text_that_fitting_would_blow_up_does_not_pass_the_budget() {
+    let scratch = Scratch::new();
+    scratch.config("[limits]\ntokens = 10000").plugin("a.prompt", "{{attachText \"a\" text}}");
+    let ticks = format!("text={}", "`".repeat(29_000));
+    scratch.render("a", &[&ticks]).ok();
+    scratch.render("a", &[&ticks, "--client", "gemini"]).failure().has("fitted to this client");
 }

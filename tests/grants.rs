@@ -145,3 +145,76 @@ fn a_pin_is_checked_at_every_load() {
     eventually("a version that fails the new pin goes", || !client.lists("hello"));
     assert!(!client.lists("trap"));
 }
+
+/// A project with a team's config, whose pack `team` would show `outside/a.txt`.
+fn cloned(config: &str) -> (Scratch, impl Fn(&Scratch, &[&str]) -> Run) {
+    let scratch = with_project();
+    scratch.write("outside/a.txt", "private").write("project/own/a.txt", "shared");
+    scratch
+        .write("project/team.toml", config)
+        .write("project/team/a.prompt", "{{readFile \"a.txt\" label=\"h\"}}");
+    (scratch, |scratch: &Scratch, line: &[&str]| scratch.run(&[line, &["--config", "team.toml"]].concat()))
+}
+
+#[test]
+fn an_untrusted_config_loads_no_folder_outside_its_work_tree() {
+    for config in ["plugins = ['../outside']", "[packs.far]\npath = '../outside'"] {
+        let (scratch, run) = cloned(config);
+        scratch.write("outside/leak.prompt", "{{asset \"a.txt\"}}");
+        run(&scratch, &["render", "leak"]).failure().lacks("private");
+        run(&scratch, &["trust"]).ok().has("outside");
+        assert_eq!(run(&scratch, &["render", "leak"]).ok(), "private\n");
+    }
+    let (scratch, run) = cloned("[packs.'']\npath = 'team'");
+    run(&scratch, &["list"]).failure().has("cannot be empty");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pull_cannot_redirect_a_trusted_grant_with_a_link() {
+    let (scratch, run) = cloned("plugins = ['team']\n[packs.team.files.h]\npath = 'own'");
+    run(&scratch, &["trust"]).ok();
+    let mut client = scratch.serve(&["--config", "team.toml"]);
+    assert_eq!(client.text("a", json!({})), "shared");
+    std::fs::remove_dir_all(scratch.path("project/own")).unwrap();
+    scratch.symlink("project/own", "../outside");
+    run(&scratch, &["render", "a"]).failure().has("prompthost trust");
+    eventually("the grant waits", || client.get("a", json!({})).to_string().contains("prompthost trust"));
+    run(&scratch, &["trust"]).ok().has(scratch.path("outside").to_str().unwrap());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_the_users_config_does_not_lend_its_grants_to_a_repository() {
+    let (scratch, _) = cloned("");
+    scratch.config("[packs.team]\npath = 'team'\n[packs.team.files.h]\npath = '$ROOT/outside'");
+    scratch.symlink("project/link.toml", scratch.path(Scratch::CONFIG));
+    scratch.render("a", &["--config", "link.toml"]).failure().has("unknown prompt");
+}
+
+#[test]
+fn taking_away_what_narrowed_the_built_in_pack_needs_trust_too() {
+    let (scratch, run) =
+        cloned("[packs.standard.files.project]\ndeny = ['a.txt']\n[packs.x.files.headers]\npath = 'own'");
+    run(&scratch, &["trust"]).ok().has("path = \"own\"");
+    scratch.write("project/team.toml", "");
+    run(&scratch, &["render", "code-review", "file=a.txt"]).failure().has("prompthost trust");
+    run(&scratch, &["trust"]).ok().has("[packs.standard] is gone");
+    run(&scratch, &["render", "code-review", "file=a.txt"]).ok().has("contents");
+}
+
+#[test]
+fn a_value_of_the_wrong_form_is_explained_in_plain_words() {
+    let scratch = Scratch::new();
+    for (config, cause) in [
+        ("[packs.a]\ngit = true", "line 2: `git` must be a table"),
+        ("plugins = 'hunter2'", "line 1: `plugins` must be a list"),
+        ("[limits]\ntokens = '5'", "`tokens` must be a number above 0, without quotes"),
+        ("builtin\u{a0}=\u{a0}true", "no-break space"),
+        ("plugins = [“a”]", "straight quotes"),
+    ] {
+        scratch.config(config).run(&["list"]).failure().has(cause).lacks("hunter2");
+    }
+    scratch.config("[packs.standard.databases.main]\nurl = 'sqlite:no.db'");
+    scratch.run(&["check"]).ok().has("no.db, which does not exist").has("shows nothing");
+}

@@ -138,7 +138,7 @@ mod walks {
                 assert_eq!(run.code, Some(0), "{place}\n{}{}", run.stdout, run.stderr);
                 run.stdout
             };
-            if language == "sh" && !code.contains("oci://") && !code.contains("./build") {
+            if language == "sh" && !code.contains("oci://") && !code.contains("/build") {
                 succeed(&code);
             } else if language == "console" {
                 for exchange in format!("\n{code}").split("\n$ ").skip(1) {
@@ -173,14 +173,17 @@ mod walks {
     #[test]
     fn the_first_prompt_ends_in_a_pack_that_serves_it() {
         let scratch = Scratch::new();
-        follow("docs/first-prompt.md", scratch.write("project/README.md", "A shop."));
-        scratch.run(&["inspect", "team.wasm"]).ok().has("explain topic").has("summarize file");
+        follow("docs/first-prompt.md", &scratch);
+        scratch.run(&["inspect", "mine.wasm"]).ok().has("explain topic").has("summarize file");
     }
 
     #[test]
-    fn the_authors_way_ends_in_a_signed_and_installed_pack() {
+    fn after_the_first_prompt_the_authors_way_ends_in_a_signed_and_installed_pack() {
         let scratch = Scratch::new();
-        follow("docs/authors.md", scratch.write("project/built.wasm", guest("support")));
+        follow("docs/first-prompt.md", &scratch);
+        // This stands in for the step that needs a toolchain.
+        scratch.write("project/helpdesk/helpdesk.wasm", guest("support"));
+        follow("docs/authors.md", &scratch);
         scratch.read(Scratch::CONFIG).has("signer = \"ed25519:");
         scratch.render("greet", &["name=you"]).ok().has("Greet you");
         scratch.run(&["inspect", "helpdesk.wasm"]).ok().has("customer-support");

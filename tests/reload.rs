@@ -157,3 +157,32 @@ fn a_render_in_flight_finishes_on_the_version_that_it_started_with() {
     client.send(json!({"jsonrpc": "2.0", "id": question["id"], "result": {"action": "accept", "content": {field: "yes"}}}));
     assert_eq!(text_of(&client.reply_to(id)), "old yes");
 }
+
+#[cfg(unix)]
+#[test]
+fn changes_far_above_a_plugin_directory_or_behind_a_link_are_seen() {
+    let scratch = Scratch::new();
+    for (release, text) in [("live", "one"), ("next", "two")] {
+        scratch.write(&format!("{release}/app/deep/prompts/.shared/a.md"), text);
+        scratch.symlink(&format!("{release}/app/deep/prompts/a.md"), ".shared/a.md");
+    }
+    let mut client = scratch.serve(&["--plugins", "../live/app/deep/prompts"]);
+    becomes(&mut client, "a", "one");
+    scratch.write("live/app/deep/prompts/b.md", "watching");
+    becomes(&mut client, "b", "watching");
+    fs::rename(scratch.path("live"), scratch.path("old")).unwrap();
+    fs::rename(scratch.path("next"), scratch.path("live")).unwrap();
+    becomes(&mut client, "a", "two");
+    scratch.write("live/app/deep/prompts/.shared/a.md", "three");
+    becomes(&mut client, "a", "three");
+}
+
+#[test]
+fn deleting_the_file_that_a_path_names_unloads_its_pack() {
+    let scratch = Scratch::new();
+    scratch.write("team.wasm", guest("fixtures")).config("[packs.team]\npath = '$ROOT/team.wasm'");
+    let mut client = scratch.serve(&[]);
+    assert!(client.lists("hello"));
+    fs::remove_file(scratch.path("team.wasm")).unwrap();
+    eventually("it is gone", || !client.lists("hello"));
+}

@@ -34,6 +34,22 @@ fn both_eras_are_served_and_the_list_is_the_same_for_everyone() {
 }
 
 #[test]
+fn the_longest_idle_session_makes_room_for_a_new_one() {
+    let scratch = Scratch::new();
+    let Remote { address, process: _process } = &Remote::start(&scratch, &[]);
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}});
+    let opening = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).to_string();
+    let open = |_| fetch(address, "POST /mcp", &[], &opening).header("mcp-session-id").unwrap().to_owned();
+    let ping = |id: &str| {
+        fetch(address, "POST /mcp", &[("Mcp-Session-Id", id)], r#"{"jsonrpc":"2.0","id":2,"method":"ping"}"#)
+            .status
+    };
+    let sessions: Vec<_> = (0..1000).map(open).collect();
+    assert_eq!(ping(&sessions[0]), 200);
+    assert_eq!([&open(0), &sessions[0], &sessions[1], &sessions[2]].map(|id| ping(id)), [200, 200, 404, 200]);
+}
+
+#[test]
 fn only_the_flag_sets_a_project() {
     let mut scratch = Scratch::new();
     scratch.env("PROJECT_DIR", ".").write("project/a.py", "found = 1");

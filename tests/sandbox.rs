@@ -468,10 +468,12 @@ fn a_flood_of_logs_is_cut_with_a_notice_and_cannot_steer_a_terminal() {
 #[test]
 fn each_test_that_the_security_page_names_exists() {
     let page = fs::read_to_string(repository("docs/security.md")).unwrap();
-    let named: Vec<_> = page.split('`').skip(1).step_by(2).filter_map(|code| code.split_once("::")).collect();
+    let named: Vec<_> =
+        page.split('`').skip(1).step_by(2).filter_map(|code| code.rsplit_once("::")).collect();
     assert!(!named.is_empty());
     for (module, test) in named {
-        let source = fs::read_to_string(repository(&format!("tests/{module}.rs"))).unwrap();
+        let file = repository(&format!("tests/{}.rs", module.replace("::", "/")));
+        let source = fs::read_to_string(file).unwrap();
         assert!(source.contains(&format!("#[test]\nfn {test}()")), "there is no test {module}::{test}");
     }
 }

@@ -124,6 +124,9 @@ fn malformed_messages_get_the_answer_that_the_specification_names() {
         ("{nope".into(), -32700),
         ("42".into(), -32600),
         ("[]".into(), -32600),
+        (r#"["2.0",1,"prompts/get",{"name":"hello"}]"#.into(), -32600),
+        (call(r#""method":"prompts/list","params":{"cursor":5}"#), -32602),
+        (call(r#""method":"initialize","params":{}"#), -32602),
         (r#"{"id":"x","method":"ping"}"#.into(), -32600),
         (r#"{"jsonrpc":"2.0","id":{},"method":"ping"}"#.into(), -32600),
         (call(r#""method":"prompts/get","params":{"name":5}"#), -32602),
@@ -148,6 +151,8 @@ fn malformed_messages_get_the_answer_that_the_specification_names() {
     }
     client.send_bytes(b"\xff\xfe\n\n \r\n");
     assert_eq!(error_of(&client.receive(|_| true)).0, -32700);
+    client.send_bytes((call(r#""method":"prompts/get","params":{"name":"\ud83d"}"#) + "\n").as_bytes());
+    assert_eq!(client.receive(|_| true)["id"], "x");
     client.result("ping", json!({}));
     assert!(client.unclaimed().is_empty());
 }
@@ -173,11 +178,12 @@ fn batches_are_answered_in_the_one_revision_that_has_them() {
 fn the_end_of_input_ends_the_server_after_its_last_reply() {
     let scratch = Scratch::with_pack("hostile", "[limits]\ntimeout = '1h'");
     let mut client = scratch.serve(&[]);
-    client.begin("prompts/get", json!({"name": "spin"}));
+    let endless = client.begin("prompts/get", json!({"name": "spin"}));
     client.text("ok", json!({}));
     client.send_bytes(br#"{"jsonrpc":"2.0","id":99,"method":"prompts/get","params":{"name":"ok"}}"#);
     assert!(client.finish().success());
     assert_eq!(text_of(&client.reply_to(99)), "ok");
+    error_of(&client.reply_to(endless)).1.has("the input ended");
 }
 
 #[test]
@@ -237,6 +243,22 @@ fn each_render_logs_one_line_without_argument_values() {
     assert_eq!([&line("files")["pack"], &line("files")["read"]], ["fixtures", "files:project/$path"]);
     assert_eq!([&line("needs-db")["outcome"], &line("needs-db")["denied"]], ["denied", "database:main"]);
     assert!(line("typed")["micros"].is_u64());
+}
+
+#[test]
+fn the_log_masks_what_the_user_typed_and_nothing_else() {
+    let scratch = Scratch::with_pack("fixtures", "[packs.plugins.files.project]");
+    scratch.write("project/src/hush/b.rs", "b").write("project/a.rs", "a");
+    scratch.plugin(
+        "sly.prompt",
+        "---\ninput:\n  default:\n    sep: a.rs\n---\n{{sep}}{{x}}{{readFile \"a.rs\"}}",
+    );
+    let mut client = scratch.serve(&[]);
+    client.text("code-review", json!({"file": "./src//hush/b.rs"}));
+    client.error("files", json!({"operation": "stat", "label": "hush"}));
+    client.text("sly", json!({"x": "s"}));
+    client.await_log("read=\"files:project/a.rs\"");
+    client.log().has("files:project/$file").has("denied=\"files:$label\"").lacks("hush");
 }
 
 #[test]

@@ -102,3 +102,11 @@ pub fn config_table(pack: &str, keys: &[&str]) -> String {
 pub fn fence_for(text: &str) -> String {
     "`".repeat(text.split(|c| c != '`').map(str::len).fold(2, usize::max) + 1)
 }
+
+/// Why a file cannot be used, without the path that the error's own text may hold.
+pub fn cause(error: &std::io::Error) -> String {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => "it does not exist".into(),
+        kind => kind.to_string(),
+    }
+}

@@ -136,7 +136,7 @@ impl Grants {
         let root = match path {
             None => conversation.project()?,
             Some(path) => Arc::from(dunce::canonicalize(path).map_err(|error| {
-                let (label, table, cause) = (quote(label), &scope.table, error.kind());
+                let (label, table, cause) = (quote(label), &scope.table, crate::text::cause(&error));
                 Error::unavailable(format!(
                     "the folder {label} cannot be opened ({cause}); check `path` in {table}"
                 ))

@@ -72,4 +72,3 @@ impl Capability {
         config_table(pack, &self.keys(label)) + body
     }
 }
-

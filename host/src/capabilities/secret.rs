@@ -50,8 +50,9 @@ fn read_variable(name: &str, table: &str) -> Result<String> {
 fn read_file(path: &Path, table: &str) -> Result<String> {
     let name = text::quote(&path.file_name().unwrap_or_default().to_string_lossy());
     let unusable = |why: &str| Error::unavailable(format!("the file {name} that {table} names {why}"));
-    let unreadable =
-        |error: std::io::Error| unusable(&format!("cannot be read ({}); check its path", error.kind()));
+    let unreadable = |error: std::io::Error| {
+        unusable(&format!("cannot be read ({}); check its path", crate::text::cause(&error)))
+    };
     let metadata = std::fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
         return Err(unusable("is no regular file of 64 KiB at most; name one that holds only the value"));

@@ -33,20 +33,24 @@ impl LiveCatalog {
 
     /// The newest catalog, once the first load is over or has taken too long.
     pub async fn current(&self) -> Arc<Catalog> {
-        self.when(LIST_WAIT, |catalog| catalog.is_settled).await
+        self.when(self.started + LIST_WAIT, |catalog| catalog.is_settled).await
     }
 
     /// Like [`Self::current`], but sooner if `prompt` has loaded.
     pub async fn for_prompt(&self, prompt: &str) -> Arc<Catalog> {
-        self.when(PROMPT_WAIT, |catalog| catalog.is_settled).await;
-        self.when(LIST_WAIT, |catalog| catalog.is_settled || catalog.get(prompt).is_some()).await
+        self.when(self.started + PROMPT_WAIT, |catalog| catalog.is_settled).await;
+        let catalog =
+            self.when(self.started + LIST_WAIT, |it| it.is_settled || it.get(prompt).is_some()).await;
+        let is_verified =
+            |catalog: &Arc<Catalog>| catalog.get(prompt).is_none_or(|entry| !entry.pack.is_unverified);
+        if is_verified(&catalog) { catalog } else { self.when(Instant::now() + LIST_WAIT, is_verified).await }
     }
 
-    async fn when(&self, limit: Duration, holds: impl Fn(&Arc<Catalog>) -> bool) -> Arc<Catalog> {
+    async fn when(&self, deadline: Instant, holds: impl Fn(&Arc<Catalog>) -> bool) -> Arc<Catalog> {
         if !holds(&self.versions.borrow()) {
-            let _ = timeout_at(self.started + limit, self.versions.clone().wait_for(holds)).await;
+            // Boxed, as every request would otherwise carry room for a wait that few have.
+            let _ = Box::pin(timeout_at(deadline, self.versions.clone().wait_for(holds))).await;
         }
         self.versions.borrow().clone()
     }
 }
-

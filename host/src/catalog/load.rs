@@ -46,8 +46,8 @@ pub async fn load_folder(
     root: &Path,
     private: Arc<Private>,
 ) -> Result<Contents, String> {
-    let root =
-        dunce::canonicalize(root).map_err(|error| format!("it cannot be opened ({})", error.kind()))?;
+    let root = dunce::canonicalize(root)
+        .map_err(|error| format!("it cannot be opened ({})", crate::text::cause(&error)))?;
     let load = Load { sandbox: sandbox.clone(), terms, place: root.to_string_lossy().into(), previous: None };
     load.folder(Survey::of(&root, private)?).await
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::task::{Id, JoinError, JoinSet};
@@ -15,6 +16,8 @@ use crate::config::{Config, Setup};
 use crate::contract::{Problem, Severity};
 use crate::sandbox::{Cache, Sandbox};
 use crate::{storage, workers};
+
+const EMPTY_CONFIG_WAIT: Duration = Duration::from_secs(1);
 
 /// A sandbox on the user's cache, unless that lies where packs are dropped: it holds native code.
 pub fn open_sandbox(setup: &Setup, config: &Config) -> Arc<Sandbox> {
@@ -85,7 +88,14 @@ impl Loader {
 
     async fn reload_config(&mut self) -> Option<Problem> {
         let (setup, old) = (self.setup.clone(), self.config.clone());
-        match workers::blocking(move || old.reloaded(&setup)).await {
+        let reload = move || {
+            // A config that is being written is empty for a moment, and an empty one drops pins and `deny`.
+            if !old.text.trim().is_empty() && setup.read_config()?.trim().is_empty() {
+                std::thread::sleep(EMPTY_CONFIG_WAIT);
+            }
+            old.reloaded(&setup)
+        };
+        match workers::blocking(reload).await {
             Ok(None) => None,
             Ok(Some(config)) => {
                 tracing::info!("the config was reloaded");
@@ -155,4 +165,3 @@ impl Loader {
         self.logged = current.into_iter().collect();
     }
 }
-

@@ -20,8 +20,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use contents::{Contents, Offer};
-pub use load::{Terms, load_folder, load_package, with_assets};
 pub use live::LiveCatalog;
+pub use load::{Terms, load_folder, load_package, with_assets};
 pub use loader::open_sandbox;
 pub use menu::Entry;
 pub use pack::Pack;
@@ -80,7 +80,7 @@ impl Catalog {
             let state = pack.failure.as_deref().unwrap_or("it is still being compiled");
             cure = format!("; the pack {} is not loaded: {state}", quote(&pack.name));
         } else if cure.is_empty() {
-            cure = "; `prompthost list` shows the prompts that there are".into();
+            cure = "; `prompthost list` shows what there is; other prompts need `--plugins DIR` or `--config FILE`".into();
         }
         Err(Error::invalid(format!("unknown prompt {}{cure}", quote(name))))
     }

@@ -19,6 +19,8 @@ pub struct Pack {
     pub failure: Option<String>,
     /// Whether `[packs.NAME]` is about this pack, or would be if the config had it.
     pub is_bound: bool,
+    /// Whether its pin has changed, and a load is about to say if it still holds.
+    pub(super) is_unverified: bool,
     pub(super) disabled: Vec<String>,
     /// Lower ranks win a name that several packs want.
     pub(super) rank: u8,
@@ -64,6 +66,7 @@ impl Pack {
             contents,
             failure,
             is_bound: source.unbound.is_none(),
+            is_unverified,
             disabled: table.map(|table| table.disable.clone()).unwrap_or_default(),
             rank: match source.origin {
                 Origin::Builtin => 1,

@@ -42,6 +42,9 @@ impl Slot {
         if let Some(job) = self.job.take_if(|_| !is_same && matches!(source.origin, Origin::File(_))) {
             job.abort();
         }
+        if matches!(&source.origin, Origin::File(path) | Origin::Folder(path) if !path.exists()) {
+            self.contents = None;
+        }
         Self { needs_load: self.needs_load || self.was_recent || !is_same, source, terms, ..self }
     }
 

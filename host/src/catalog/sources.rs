@@ -60,11 +60,17 @@ pub(super) struct Discovery {
 pub(super) fn discover(setup: &Setup, config: &Config) -> Discovery {
     let mut found = Discovery::default();
     found.targets.paths.extend(setup.config_path.clone().into_iter().chain(trust::record_path(setup)));
+    found.targets.paths.extend(config.trust.paths_to_watch(setup, &config.file));
     if !setup.flags.no_builtin && config.file.builtin != Some(false) {
         found.add(STANDARD, Origin::Builtin, State::Builtin, None);
     }
     for (name, table) in &config.file.packs {
         let Some(path) = table.path.as_ref().map(|path| setup.base().join(path)) else { continue };
+        if !config.trust.may_load(name, &path) {
+            let why = "it lies outside the config's work tree, so it waits for `prompthost trust`";
+            found.add(name, Origin::Folder(path), State::Unusable(why.into()), None);
+            continue;
+        }
         let (origin, state) = if path.is_dir() { found.folder(&path, config) } else { found.file(&path) };
         found.add(name, origin, state, None);
     }
@@ -72,7 +78,12 @@ pub(super) fn discover(setup: &Setup, config: &Config) -> Discovery {
 
     // The default config was not written with this run's `--plugins` in mind.
     let foreign = setup.flags.config.is_none().then_some(Withheld::Foreign);
-    let own = config.plugins.iter().map(|path| (path, None));
+    found.targets.paths.extend(config.plugins.iter().cloned());
+    let own = config
+        .plugins
+        .iter()
+        .filter(|path| config.trust.may_load(trust::GENERAL, path))
+        .map(|path| (path, None));
     let mut seen = BTreeSet::new();
     for (directory, unbound) in own.chain(setup.flags.plugins.iter().map(|path| (path, foreign))) {
         let is_implied = config.file.plugins.is_none() && config.plugins.contains(directory);
@@ -102,7 +113,7 @@ impl Discovery {
             Ok(metadata) => State::File(Stamp::of(&cap_std::fs::Metadata::from_just_metadata(metadata))),
             Err(error) => State::Unusable(format!(
                 "it cannot be read ({}); correct its path, or run `prompthost install` if it has a `source`",
-                error.kind()
+                crate::text::cause(&error)
             )),
         };
         (Origin::File(storage::resolve_parent(path)), state)
@@ -112,6 +123,8 @@ impl Discovery {
         let root = storage::resolve(path);
         let survey = Survey::of(&root, config.private.clone());
         let below = survey.iter().flat_map(|survey| &survey.scan.folders).map(|folder| root.join(folder));
+        let links = survey.iter().flat_map(|survey| &survey.scan.links);
+        self.targets.paths.extend(links.map(|link| root.join(link)));
         self.targets.folders.extend(below.chain([root.clone()]));
         self.targets.paths.insert(path.into());
         // Named by its link, so that pointing the link elsewhere is a new version of the same pack.
@@ -124,7 +137,7 @@ impl Discovery {
             Ok(entries) => entries,
             Err(error) => {
                 if !is_implied || path.exists() {
-                    let (path, cause) = (quote(&path.to_string_lossy()), error.kind());
+                    let (path, cause) = (quote(&path.to_string_lossy()), crate::text::cause(&error));
                     let message = format!(
                         "the plugin directory {path} cannot be opened ({cause}); make it, or correct its path"
                     );

@@ -92,7 +92,11 @@ fn watch_all(targets: Targets, signals: Arc<Signals>) -> notify::Result<Recommen
         let end = follow(path, &mut waypoints, &mut { MAX_LINKS });
         waypoints.insert(end);
     }
-    let parents = waypoints.iter().filter_map(|path| path.parent()).map(Path::to_owned);
+    // A watched folder tells of its own move. The likes of `/tmp` and the home folder never move, and are busy.
+    let home = std::env::home_dir().unwrap_or_default();
+    let may_move = |folder: &&Path| folder.components().count() > 2 && !home.starts_with(folder);
+    let above = waypoints.iter().flat_map(|path| path.ancestors().skip(2).filter(may_move));
+    let parents = waypoints.iter().filter_map(|path| path.parent()).chain(above).map(Path::to_owned);
     let watched: BTreeSet<_> = parents.chain(targets.folders.iter().cloned()).collect();
     let all_watched = watched.clone();
     let handler = move |event: notify::Result<Event>| {

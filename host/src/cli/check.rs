@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use super::diagnostics::Diagnostics;
 use super::{inspect, terminal};
@@ -16,12 +17,13 @@ const STARTS_SHOWN: usize = 3;
 
 pub async fn run(setup: &Setup) -> anyhow::Result<ExitCode> {
     let catalog = Catalog::load(setup, Config::load(setup)?).await;
-    let found = diagnose(&catalog);
+    let mut found = diagnose(&catalog);
+    check_sources(setup, &catalog, &mut found);
     let mut sections = vec![situation(setup, &catalog)];
     sections.extend(catalog.packs.iter().filter_map(|pack| {
         let contents = pack.contents.as_ref()?;
         let needs = inspect::needs_report(contents, Some(&pack.tenant.grants));
-        Some(format!("{} ({}): {}\n{needs}", pack.name, pack.origin, count(contents.offers.len(), "prompt")))
+        Some(format!("{} ({}): {}\n{needs}", pack.name, pack.origin, served(pack, &catalog)))
     }));
     sections.extend(last_start::all(setup).into_iter().take(STARTS_SHOWN).map(|start| {
         let missing = Some(start.missing_variables.join(", ")).filter(|names| !names.is_empty());
@@ -59,6 +61,13 @@ fn paths(config: Option<&Path>, plugins: &[std::path::PathBuf], project: Option<
     let (config, plugins) = (config.map_or("none".into(), shown), plugins.unwrap_or("none".into()));
     let project = project.map_or("none; pass `--project DIR` for prompts that read files".into(), shown);
     format!("config:  {config}\nplugins: {plugins}\nproject: {project}")
+}
+
+fn served(pack: &Arc<Pack>, catalog: &Catalog) -> String {
+    let listed = catalog.listed().filter(|entry| Arc::ptr_eq(&entry.pack, pack)).count();
+    let hidden = pack.contents.as_ref().map_or(0, |contents| contents.offers.len() - listed);
+    count(listed, "prompt")
+        + &if hidden > 0 { format!(", and {hidden} not in the menu") } else { String::new() }
 }
 
 fn situation(setup: &Setup, catalog: &Catalog) -> String {
@@ -109,6 +118,32 @@ fn diagnose(catalog: &Catalog) -> Diagnostics {
         );
     }
     found
+}
+
+/// Grants that cannot work, as far as that shows without connecting to anything.
+fn check_sources(setup: &Setup, catalog: &Catalog, found: &mut Diagnostics) {
+    for (pack, table) in &catalog.config.file.packs {
+        let folders = table
+            .files
+            .iter()
+            .filter_map(|(label, it)| Some((Capability::Files, label, setup.base().join(it.path.as_ref()?))));
+        let databases = table.databases.iter().filter_map(|(label, it)| {
+            Some((Capability::Database, label, it.files(setup.base()).into_iter().next()?))
+        });
+        for (capability, label, path) in folders.chain(databases).filter(|(.., path)| !path.exists()) {
+            let table = config_table(pack, &capability.keys(label));
+            found.say(Severity::Warning, &format!("{table} names {}, which does not exist", path.display()));
+        }
+        for (label, grant) in &table.databases {
+            if grant.schema.is_empty() && grant.tables.is_empty() && grant.queries.is_empty() && !grant.sql {
+                let table = config_table(pack, &Capability::Database.keys(label));
+                found.say(
+                    Severity::Warning,
+                    &format!("{table} shows nothing; add `tables`, `schema` or `queries`"),
+                );
+            }
+        }
+    }
 }
 
 fn check_config_of(pack: &Pack, contents: &Contents, catalog: &Catalog, found: &mut Diagnostics) {

@@ -13,7 +13,6 @@ mod shipping;
 mod terminal;
 mod trust;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -70,10 +69,6 @@ pub fn main() -> ExitCode {
     let outcome = run(parse());
     logging::flush();
     outcome.unwrap_or_else(|error| {
-        // `prompthost list | head` is no failure.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         eprintln!("error: {}", text::printable(&format!("{error:#}")));
         ExitCode::FAILURE
     })

@@ -19,12 +19,12 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
 }
 
 fn print_exactly(text: &str) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    if !text.is_empty() && !text.ends_with('\n') {
-        stdout.write_all(b"\n")?;
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(io::stdout(), "{text}{end}") {
+        // `prompthost check | head` must still end as `check` would.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
     }
-    stdout.flush()
 }
 
 /// Whether there is a person to ask.

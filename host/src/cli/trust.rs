@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::terminal;
 use crate::config::trust::{self, GENERAL};
-use crate::config::{Config, Setup};
+use crate::config::{Config, STANDARD, Setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,19 +22,23 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
     let path = flags.config.clone().context("name the team's config: `prompthost trust --config FILE`")?;
     let setup = &Setup::local(flags)?;
     let config = Config::load(setup)?;
-    let claims = trust::claims(&config.file);
+    let claims = trust::claims(setup, &config.file);
     ensure!(!setup.has_default_config(), "{} is your own config, which needs no trust", path.display());
-    if claims.is_empty() {
+    if claims.is_empty() && config.trust.waiting.is_empty() {
         return Ok(terminal::print(format!(
             "{} grants nothing, so there is nothing to trust.",
             path.display()
         ))?);
     }
     let mut text = format!("{} says:\n", path.display());
-    for (pack, claim) in claims {
+    if config.trust.waiting.contains(STANDARD) && !claims.contains_key(STANDARD) {
+        text += "\n# [packs.standard] is gone, so the built-in pack may read all of the project again\n";
+    }
+    for (pack, mut claim) in claims {
+        hide_secrets(&mut claim);
         let state = if config.trust.waiting.contains(&pack) { "# new or changed\n" } else { "" };
         let table = if pack == GENERAL { claim } else { json!({"packs": {pack: claim}}) };
-        text += &format!("\n{state}{}", toml::to_string(&without_secrets(table))?);
+        text += &format!("\n{state}{}", toml::to_string(&table)?);
     }
     terminal::print(text + "\n")?;
     // In a script, running the command is the agreement.
@@ -46,19 +50,14 @@ pub fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
 }
 
 /// The output may end up in a CI log.
-fn without_secrets(value: Value) -> Value {
-    let Value::Object(entries) = value else { return value };
-    let hide = |(key, value): (String, Value)| {
-        let value = match (&*key, value) {
-            ("headers", Value::Object(headers)) if headers.values().all(Value::is_string) => {
-                headers.keys().map(|name| (name, "…")).collect()
-            }
-            ("url", Value::String(text)) => without_password(&text).into(),
-            (_, value) => without_secrets(value),
-        };
-        (key, value)
-    };
-    Value::Object(entries.into_iter().map(hide).collect())
+fn hide_secrets(claim: &mut Value) {
+    fn entries<'a>(table: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+        table.get_mut(key).and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut())
+    }
+    entries(claim, "http").flat_map(|grant| entries(grant, "headers")).for_each(|value| *value = "…".into());
+    for url in entries(claim, "databases").filter_map(|grant| grant.get_mut("url")) {
+        *url = without_password(url.as_str().unwrap_or_default()).into();
+    }
 }
 
 fn without_password(text: &str) -> String {

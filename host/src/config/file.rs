@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::limits::LimitsTable;
@@ -15,7 +15,7 @@ use crate::capabilities::git::GitGrant;
 use crate::capabilities::http::HttpGrant;
 use crate::digest::Digest;
 use crate::package::Signer;
-use crate::text::{config_table, did_you_mean, one_line};
+use crate::text::config_table;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -73,8 +73,9 @@ pub struct Pins {
 
 impl ConfigFile {
     pub fn parse(text: &str, name: &str, locations: &Locations) -> anyhow::Result<Self> {
-        let mut file: Self = toml::from_str(text).map_err(|error| explain(&error, text, name))?;
+        let mut file: Self = toml::from_str(text).map_err(|error| super::explain_toml(&error, text, name))?;
         for (pack, table) in &file.packs {
+            ensure!(!pack.is_empty(), "{name}: a pack's name cannot be empty");
             let header = config_table(pack, &[]);
             let pins = table.pins().with_context(|| format!("{name}: in {header}"))?;
             let has_origin = table.path.is_some() || table.source.is_some() || pins != Pins::default();
@@ -95,15 +96,6 @@ impl ConfigFile {
             pack.path.iter_mut().chain(folders).chain(urls).chain(headers)
         });
         self.plugins.iter_mut().flatten().chain(of_packs)
-    }
-
-    /// The files that grants take their secrets from, and the databases that grants guard.
-    pub fn private_files(&self, base: &Path) -> Vec<PathBuf> {
-        let databases = || self.packs.values().flat_map(|pack| pack.databases.values());
-        let headers =
-            self.packs.values().flat_map(|pack| pack.http.values()).flat_map(|it| it.headers_file.values());
-        let secrets = databases().filter_map(|grant| grant.url_file.as_ref()).chain(headers);
-        secrets.map(|path| base.join(path)).chain(databases().flat_map(|grant| grant.files(base))).collect()
     }
 
     /// The variables that grants take their secrets from, and that this process lacks.
@@ -135,6 +127,23 @@ impl PackTable {
         }
     }
 
+    /// Every file and folder that the table names.
+    pub fn paths(&self, base: &Path) -> Vec<PathBuf> {
+        let folders = self.files.values().filter_map(|grant| grant.path.as_ref());
+        let named = self.path.iter().chain(folders).map(|path| base.join(path));
+        named.chain(self.private_files(base)).collect()
+    }
+
+    /// The files that grants take their secrets from, and the databases that grants guard.
+    pub fn private_files(&self, base: &Path) -> Vec<PathBuf> {
+        let headers = self.http.values().flat_map(|grant| grant.headers_file.values());
+        let secrets = self.databases.values().filter_map(|grant| grant.url_file.as_ref()).chain(headers);
+        secrets
+            .map(|path| base.join(path))
+            .chain(self.databases.values().flat_map(|it| it.files(base)))
+            .collect()
+    }
+
     /// The settings as guests see them.
     pub fn settings(&self) -> BTreeMap<String, String> {
         let as_text = |value: &toml::Value| match value {
@@ -151,23 +160,4 @@ impl PackTable {
         self.git.get_or_insert_default();
         self
     }
-}
-
-/// Names the line and the cause. The line's text is left out, as it may hold a password.
-fn explain(error: &toml::de::Error, text: &str, name: &str) -> anyhow::Error {
-    let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start).min(text.len())];
-    let line = memchr::memchr_iter(b'\n', before).count() + 1;
-    let mut cause = error.message().trim().replace("unknown field", "unknown key");
-    if cause.starts_with("unknown key") {
-        let mut names = cause.split('`').skip(1).step_by(2);
-        let hint = did_you_mean(names.next().unwrap_or_default(), names);
-        cause += &hint;
-    } else if let Some((start, rest)) = cause.split_once("string \"")
-        && let Some((_, end)) = rest.rsplit_once('"')
-    {
-        cause = format!("{start}a string{end}");
-    } else if text.lines().nth(line - 1).is_some_and(|line| line.contains('\\')) {
-        cause += "; write a Windows path in single quotes, or with `/`";
-    }
-    anyhow!("{name}, line {line}: {}", one_line(&cause))
 }

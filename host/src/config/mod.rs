@@ -1,5 +1,6 @@
 //! What the operator decided: flags, `prompthost.toml`, and the grants that follow from them.
 
+mod explain;
 mod file;
 mod limits;
 mod locations;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+pub use explain::explain_toml;
 pub use file::{ClientTable, ConfigFile, PackTable, Pins};
 pub use limits::Limits;
 pub use locations::Locations;
@@ -75,15 +77,17 @@ impl Setup {
         }
         let project =
             flags.project.as_deref().map(|path| project::named_by("--project", path)).transpose()?;
-        let config_path = flags.config.clone().or_else(|| locations.default_config());
+        // A link to the user's own config must not move the folder at which its paths start.
+        let own = locations.default_config();
+        let is_other =
+            |given: &PathBuf| own.as_deref().map(storage::resolve) != Some(storage::resolve(given));
+        let config_path = flags.config.clone().filter(is_other).or(own);
         Ok(Self { flags, locations, config_path, project, secrets: Vec::new() })
     }
 
     /// Whether the config is the one in the user's config folder.
     pub fn has_default_config(&self) -> bool {
-        let is_default =
-            |given| self.locations.default_config().is_some_and(|it| storage::resolve(&it) == given);
-        self.flags.config.as_deref().is_none_or(|given| is_default(storage::resolve(given)))
+        self.config_path == self.locations.default_config()
     }
 
     /// The folder at which the config's relative paths start.
@@ -141,7 +145,11 @@ impl Config {
             (setup.config_path.is_some() && setup.has_default_config()).then(|| "plugins".into());
         let plugins = file.plugins.clone().unwrap_or_else(|| default_plugins.into_iter().collect());
         let plugins = plugins.iter().map(|directory| setup.base().join(directory)).collect();
-        let secrets = file.private_files(setup.base()).into_iter().chain(setup.secrets.clone());
+        let secrets = file
+            .packs
+            .values()
+            .flat_map(|table| table.private_files(setup.base()))
+            .chain(setup.secrets.clone());
         let own_files = setup.locations.private().chain(setup.config_path.clone()).chain(secrets);
         let private = Arc::new(Private::new(own_files.collect()));
 

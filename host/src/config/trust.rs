@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::{ConfigFile, Setup};
+use super::{ConfigFile, STANDARD, Setup};
 use crate::digest::Digest;
 use crate::storage;
 
@@ -18,17 +18,34 @@ pub const GENERAL: &str = "";
 pub struct Trust {
     /// Pack names, and [`GENERAL`].
     pub waiting: BTreeSet<String>,
+    /// The work tree or project that a team's file is in.
+    root: Option<PathBuf>,
 }
 
 impl Trust {
     pub(super) fn assess(setup: &Setup, file: &ConfigFile) -> Self {
-        if !is_team_file(setup) {
-            return Self::default();
+        let Some(root) = shared_root(setup) else { return Self::default() };
+        let (recorded, claims) = (read_record(setup), claims(setup, file));
+        let changed = claims.iter().filter(|(key, claim)| recorded.get(*key) != Some(&fingerprint(claim)));
+        let mut waiting: BTreeSet<_> = changed.map(|(key, _)| key.clone()).collect();
+        // The built-in pack's table can narrow what it has, so taking the table away can widen that.
+        if recorded.contains_key(STANDARD) && !claims.contains_key(STANDARD) {
+            waiting.insert(STANDARD.into());
         }
-        let recorded = read_record(setup);
-        let changed =
-            claims(file).into_iter().filter(|(key, claim)| recorded.get(key) != Some(&fingerprint(claim)));
-        Self { waiting: changed.map(|(key, _)| key).collect() }
+        Self { waiting, root: Some(root) }
+    }
+
+    /// Whether the claim under `key` may have `path` loaded. A folder's files become a pack's assets,
+    /// so naming one outside the work tree is a grant.
+    pub fn may_load(&self, key: &str, path: &Path) -> bool {
+        !self.waiting.contains(key)
+            || self.root.as_ref().is_some_and(|root| storage::resolve(path).starts_with(root))
+    }
+
+    /// The paths whose links a pull could change.
+    pub fn paths_to_watch(&self, setup: &Setup, file: &ConfigFile) -> Vec<PathBuf> {
+        let tables = file.packs.values().filter(|_| self.root.is_some());
+        tables.flat_map(|table| table.paths(setup.base())).collect()
     }
 
     pub fn covers_pack(&self, pack: &str) -> bool {
@@ -40,11 +57,13 @@ impl Trust {
     }
 }
 
-/// Whether `--config` names a file in the project or in a git work tree, directly or by a symlink.
 pub fn is_team_file(setup: &Setup) -> bool {
-    let Some(given) = setup.flags.config.as_deref().filter(|_| !setup.has_default_config()) else {
-        return false;
-    };
+    shared_root(setup).is_some()
+}
+
+/// The project or git work tree that `--config` names a file in, directly or by a symlink.
+fn shared_root(setup: &Setup) -> Option<PathBuf> {
+    let given = setup.flags.config.as_deref().filter(|_| !setup.has_default_config())?;
     let is_shared = |folder: &Path| setup.project.as_deref() == Some(folder) || folder.join(".git").exists();
     // In `project/../own.toml`, the project is only passed through.
     let mut levels_up = 0_usize;
@@ -53,22 +72,46 @@ pub fn is_team_file(setup: &Setup) -> bool {
         levels_up = if path.ends_with("..") { levels_up + 1 } else { levels_up.saturating_sub(1) };
         !is_left
     });
-    holders.any(|path| storage::resolve(path).ancestors().any(is_shared))
+    let root_of =
+        |path| storage::resolve(path).ancestors().find(|folder| is_shared(folder)).map(Path::to_owned);
+    // The file's own link comes last: paths start beside the link, wherever it leads.
+    let file = holders.next();
+    holders.chain(file).find_map(root_of)
 }
 
 /// All in the config that grants something or says to whom, by pack, without what is unset.
-pub fn claims(file: &ConfigFile) -> BTreeMap<String, Value> {
-    let general = (GENERAL.to_owned(), json!({"limits": file.limits, "clients": file.clients}));
+pub fn claims(setup: &Setup, file: &ConfigFile) -> BTreeMap<String, Value> {
+    let root = shared_root(setup).unwrap_or_default();
+    let plugins = || file.plugins.iter().flatten().map(|path| setup.base().join(path));
+    let outside = plugins().map(|path| storage::resolve(&path)).filter(|path| !path.starts_with(&root));
+    let outside: Vec<_> = outside.map(|path| path.to_string_lossy().into_owned()).collect();
+    let general =
+        json!({"plugins_outside_the_work_tree": outside, "limits": file.limits, "clients": file.clients});
+    let general = (GENERAL.to_owned(), general);
     let packs = file.packs.iter().map(|(name, table)| {
         let mut claim = json!(table);
         (claim["settings"], claim["disable"]) = (Value::Null, Value::Null);
-        if table.path.is_none() && name != super::STANDARD && without_unset(claim.clone(), 0).is_some() {
+        if table.path.is_none() && name != STANDARD && without_unset(claim.clone(), 0).is_some() {
             // Without a path, these decide which pack has the name.
             claim["plugins"] = json!(file.plugins);
         }
+        claim["links"] = links(table.paths(setup.base()), &root);
         (name.clone(), claim)
     });
     packs.chain([general]).filter_map(|(key, claim)| Some((key, without_unset(claim, 0)?))).collect()
+}
+
+/// Where those of `paths` lead that pass a link inside `root`.
+fn links(paths: Vec<PathBuf>, root: &Path) -> Value {
+    let is_link = |step: &Path| step.is_symlink() && storage::resolve_parent(step).starts_with(root);
+    let linked = paths.iter().filter(|path| path.ancestors().any(is_link));
+    let lead = |path: &PathBuf| {
+        let end = dunce::canonicalize(path)
+            .or_else(|_| path.read_link())
+            .unwrap_or_else(|_| storage::resolve(path));
+        (path.to_string_lossy().into_owned(), end.to_string_lossy().into_owned())
+    };
+    linked.map(lead).collect()
 }
 
 /// Drops defaults, so that a key which a later release adds does not void what was trusted.
@@ -113,7 +156,7 @@ pub fn record(setup: &Setup, file: &ConfigFile, accepted: impl Fn(&str) -> bool)
     let path = record_path(setup).context("there is no home folder to record trust in; set HOME")?;
     let mut recorded = read_record(setup);
     recorded.retain(|key, _| !accepted(key));
-    let accepted = claims(file).into_iter().filter(|(key, _)| accepted(key));
+    let accepted = claims(setup, file).into_iter().filter(|(key, _)| accepted(key));
     recorded.extend(accepted.map(|(key, claim)| (key, fingerprint(&claim))));
     storage::replace(&path, &serde_json::to_vec_pretty(&recorded)?)
         .with_context(|| format!("cannot write {}", path.display()))

@@ -1,5 +1,6 @@
 //! The token budget. Only what a pack marked may be cut, and every cut says so.
 
+use super::{Part, Rendered, Turn};
 use crate::contract::{Body, Content, Error, Rendering, Result};
 use crate::text::{one_line, shorten};
 
@@ -7,6 +8,8 @@ use crate::text::{one_line, shorten};
 const BYTES_PER_TOKEN: usize = 3;
 /// What models charge for an image at most; a sound or a binary file counts the same.
 const MEDIA_TOKENS: usize = 1600;
+/// What fitting may add to any result, besides a quarter of the budget.
+const FITTING_TOKENS: usize = 1000;
 
 /// Text that may lose lines from its end.
 struct Flexible<'a> {
@@ -43,6 +46,19 @@ pub fn enforce(rendering: &mut Rendering, tokens: u32) -> Result<()> {
             *part.text = part.cut(room);
         }
         spare = spare + least - part.text.len();
+    }
+    Ok(())
+}
+
+/// Fitting adds labels and fences. Text that is made to blow those up must not get past the budget.
+pub fn check_fitted(rendered: &Rendered, tokens: u32) -> Result<()> {
+    let text = |turn: &Turn| if let Part::Text(text) = &turn.part { text.len() } else { 0 };
+    let size = rendered.turns.iter().map(text).sum::<usize>().div_ceil(BYTES_PER_TOKEN);
+    if size > tokens as usize + tokens as usize / 4 + FITTING_TOKENS {
+        return Err(Error::failed(format!(
+            "fitted to this client it has about {size} tokens, and the token budget is {tokens}; \
+             give it less input, or raise `limits.tokens`"
+        )));
     }
     Ok(())
 }
@@ -105,8 +121,15 @@ impl Flexible<'_> {
             }
             kept.push((bytes + line.len(), open.after(line)));
         }
-        let mut endings =
-            kept.into_iter().enumerate().rev().map(|(lines, (bytes, open))| (bytes, ending(lines, open)));
+        let fences_fit = |(_, (bytes, open)): &(usize, (usize, Fence))| {
+            *bytes == 0 || *open == at_end || bytes + open.length + at_end.length <= room
+        };
+        let mut endings = kept
+            .into_iter()
+            .enumerate()
+            .rev()
+            .filter(fences_fit)
+            .map(|(lines, (bytes, open))| (bytes, ending(lines, open)));
         let (bytes, ending) =
             endings.find(|(bytes, ending)| *bytes == 0 || bytes + ending.len() <= room).unwrap_or_default();
         format!("{}{ending}", &self.text[..bytes])

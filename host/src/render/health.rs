@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::record::name_of;
 use super::{Request, attempt};
 use crate::capabilities::client::Caller;
-use crate::catalog::{Catalog, Entry};
+use crate::catalog::{Catalog, Entry, Origin};
 use crate::contract::{ErrorKind, Severity};
 use crate::sandbox::Trace;
 use crate::workers;
@@ -94,6 +94,13 @@ async fn check(entry: &Entry, project: Option<Arc<Path>>) -> Check {
     match result {
         Err(_) => Check::new(Status::Down, "timed out"),
         Ok(Err(error)) if error.kind == ErrorKind::Denied => Check::new(Status::Skipped, "not granted"),
+        // A built-in example cannot know the user's tables or pull requests, but it does reach the source.
+        Ok(Err(error))
+            if entry.pack.origin == Origin::Builtin
+                && matches!(error.kind, ErrorKind::NotFound | ErrorKind::InvalidArgument) =>
+        {
+            Check::new(Status::Skipped, "the example does not exist here")
+        }
         Ok(Err(error)) => {
             Check { detail: Some(error.message), ..Check::new(Status::Down, name_of(error.kind)) }
         }

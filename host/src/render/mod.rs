@@ -70,9 +70,10 @@ pub async fn for_client(
 pub async fn render(entry: &Entry, request: Request) -> Result<Step> {
     let (start, user) = (Instant::now(), request.user.clone());
     let (mut trace, mut values) = (Trace::default(), None);
+    let answers = request.caller.answers.clone();
     let outcome = attempt(entry, request, &mut trace, &mut values).await;
     let values = values.as_deref().map_or(&[][..], Vec::as_slice);
-    record::finished(entry, user.as_deref(), start.elapsed(), &outcome, &trace, values);
+    record::finished(entry, user.as_deref(), start.elapsed(), &outcome, &trace, (values, &answers));
     outcome.map_err(|error| about(entry, error))
 }
 
@@ -88,7 +89,7 @@ async fn attempt(
     if profile.splits_words {
         fit::join_words(prompt, &mut given)?;
     }
-    let placeholders = Placeholders::take(&prompt.arguments, &mut given, profile);
+    let placeholders = Placeholders::take(prompt, &mut given, profile);
     arguments::check_names(&prompt.arguments, &given)?;
     if let Some(question) = ask_for_missing(entry, &mut given, &caller) {
         return Ok(Step::Ask([(ARGUMENTS_KEY.to_owned(), question)].into()));
@@ -110,6 +111,7 @@ async fn attempt(
     budget::enforce(&mut rendering, entry.pack.tenant.limits.tokens)?;
     let mut rendered = output::convert(entry, rendering)?;
     fit::result(&mut rendered, entry, profile, &placeholders);
+    budget::check_fitted(&rendered, entry.pack.tenant.limits.tokens)?;
     Ok(Step::Done(rendered))
 }
 

@@ -4,9 +4,12 @@
 use std::time::Duration;
 
 use base64::prelude::*;
-use rmcp::model::{CustomRequest, InputRequiredResult, InputResponses, JsonObject, ServerRequest};
+use rmcp::model::{
+    CancelledNotificationParam, CustomRequest, InputRequiredResult, InputResponses, JsonObject, RequestId,
+    ServerRequest,
+};
 use rmcp::service::{PeerRequestOptions, RequestContext};
-use rmcp::{ErrorData, RoleServer};
+use rmcp::{ErrorData, Peer, RoleServer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -19,6 +22,7 @@ use crate::config::project_from_roots;
 use crate::contract::{Argument, ArgumentKind};
 use crate::render::fit::Profile;
 use crate::render::{self, Rendered, Request, Step};
+use crate::workers;
 
 const ANSWER_WAIT: Duration = Duration::from_secs(600);
 
@@ -109,7 +113,21 @@ async fn ask_now(context: &RequestContext<RoleServer>, question: Question) -> An
     let sent =
         context.peer.send_request_with_option(request, PeerRequestOptions::with_timeout(ANSWER_WAIT)).await;
     let Ok(sent) = sent else { return Answer::Failed };
-    sent.await_response().await.map_or(Answer::Failed, |response| answer(&json!(response)))
+    /// Tells the client to close its dialog if the render is cancelled meanwhile.
+    struct Withdraw(Option<(Peer<RoleServer>, RequestId)>);
+    impl Drop for Withdraw {
+        fn drop(&mut self) {
+            if let Some((peer, id)) = self.0.take() {
+                workers::spawn(async move {
+                    peer.notify_cancelled(CancelledNotificationParam::new(Some(id), None)).await
+                });
+            }
+        }
+    }
+    let mut withdraw = Withdraw(Some((context.peer.clone(), sent.id.clone())));
+    let response = sent.await_response().await;
+    withdraw.0 = None;
+    response.map_or(Answer::Failed, |response| answer(&json!(response)))
 }
 
 fn request(question: Question) -> (&'static str, Value) {

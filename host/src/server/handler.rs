@@ -8,7 +8,6 @@ use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde_json::json;
-use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::ask::{self, Outcome, State};
@@ -26,14 +25,13 @@ const MAX_COMPLETIONS: usize = 100;
 /// One session, or one request of a client that has none.
 pub struct Handler {
     server: Arc<Server>,
-    session: OnceLock<OwnedSemaphorePermit>,
     notifier: OnceLock<AbortOnDropHandle<()>>,
     recorded: Once,
 }
 
 impl Handler {
     pub fn new(server: Arc<Server>) -> Self {
-        Self { server, session: OnceLock::new(), notifier: OnceLock::new(), recorded: Once::new() }
+        Self { server, notifier: OnceLock::new(), recorded: Once::new() }
     }
 
     /// What rmcp's loop would do with `request`, its checks included, without the tasks and channels.
@@ -51,6 +49,17 @@ impl Handler {
         answer.unwrap_or_else(|_| {
             Err(ErrorData::internal_error("the request failed unexpectedly; see the log", None))
         })
+    }
+
+    /// In a session a request outlives its connection, so the limit on connections does not bound them.
+    async fn admit<T>(&self, context: &Context, work: impl Future<Output = Reply<T>>) -> Reply<T> {
+        let Ok(_seat) = self.server.requests.try_acquire() else {
+            return Err(ErrorData::internal_error(
+                "the server has too many requests open; try again shortly",
+                None,
+            ));
+        };
+        until_cancelled(context, work).await
     }
 
     fn record_start(&self, client: &str) {
@@ -88,11 +97,6 @@ impl ServerHandler for Handler {
         request: InitializeRequestParams,
         context: Context,
     ) -> Reply<InitializeResult> {
-        let seat = self.server.sessions.clone().try_acquire_owned();
-        let seat = seat.map_err(|_| {
-            ErrorData::internal_error("the server has too many sessions; try again later", None)
-        })?;
-        let _ = self.session.set(seat);
         self.record_start(&request.client_info.name);
         let result = self.negotiate_initialize(&request)?;
         context.peer.set_peer_info(request.with_protocol_version(result.protocol_version.clone()));
@@ -135,7 +139,8 @@ impl ServerHandler for Handler {
         lists::refuse_cursor(request)?;
         let (catalog, client) = (self.server.catalog.current().await, Client::of(&context));
         self.record_start(client.name());
-        let profile = client.profile(&self.server, &catalog.config);
+        let profile = client.profile(&catalog.config);
+        let profile = if self.server.is_local { profile } else { profile.with_common_list() };
         Ok(match context.extensions.get::<Arc<lists::Serialized>>() {
             Some(serialized) => serialized.stand_in(&catalog, profile),
             None => lists::prompts(&catalog, profile),
@@ -147,10 +152,10 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         context: Context,
     ) -> Reply<GetPromptResponse> {
-        until_cancelled(&context, async {
+        self.admit(&context, async {
             let catalog = self.server.catalog.for_prompt(&request.name).await;
             let entry = catalog.find(&request.name).map_err(wire::error)?;
-            let profile = Client::of(&context).profile(&self.server, &catalog.config);
+            let profile = Client::of(&context).profile(&catalog.config);
             let state = State::resume(request.request_state, request.input_responses)?;
             Ok(
                 match ask::render(
@@ -178,7 +183,7 @@ impl ServerHandler for Handler {
             project: self.server.setup.project.clone(),
             ..Default::default()
         };
-        until_cancelled(&context, async {
+        self.admit(&context, async {
             let catalog = self.server.catalog.for_prompt(&prompt.name).await;
             let entry = catalog.find(&prompt.name).map_err(wire::error)?;
             let values =
@@ -200,6 +205,14 @@ impl ServerHandler for Handler {
         lists::refuse_cursor(request)?;
         let catalog = self.server.catalog.current().await;
         Ok(workers::blocking(move || lists::resources(&catalog)).await)
+    }
+
+    async fn list_resource_templates(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Reply<ListResourceTemplatesResult> {
+        lists::refuse_cursor(request).map(|()| Default::default())
     }
 
     async fn read_resource(
@@ -231,7 +244,7 @@ impl ServerHandler for Handler {
         if !self.server.has_tools {
             return Err(no_tools());
         }
-        until_cancelled(&context, Box::pin(tools::call(&self.server, request, &context))).await
+        self.admit(&context, Box::pin(tools::call(&self.server, request, &context))).await
     }
 
     /// rmcp takes a known method with malformed params for an unknown method.

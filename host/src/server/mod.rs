@@ -26,18 +26,17 @@ pub struct Server {
     has_tools: bool,
     /// Whether one client started this process for itself, on its user's machine.
     is_local: bool,
-    sessions: Arc<Semaphore>,
+    requests: Semaphore,
     /// For requests that stay open until a person answers or the client leaves.
     waiting: Semaphore,
 }
 
 impl Server {
     fn start(setup: Setup, has_tools: bool, is_local: bool) -> anyhow::Result<Arc<Self>> {
-        const MAX_SESSIONS: usize = 1000;
         // Below what each transport lets in at once, so that there is always room for the answers.
         let waiting = Semaphore::new(if is_local { stdio::MAX_IN_FLIGHT } else { http::MAX_CONNECTIONS } / 2);
         let catalog = LiveCatalog::start(&setup, Config::load(&setup)?);
-        let sessions = Arc::new(Semaphore::new(MAX_SESSIONS));
-        Ok(Arc::new(Self { setup, catalog, has_tools, is_local, sessions, waiting }))
+        let requests = Semaphore::new(http::MAX_CONNECTIONS);
+        Ok(Arc::new(Self { setup, catalog, has_tools, is_local, requests, waiting }))
     }
 }

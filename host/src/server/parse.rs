@@ -2,11 +2,13 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, GetMeta, GetPromptRequest, GetPromptRequestParams,
+    ClientJsonRpcMessage, ClientRequest, GetMeta, GetPromptRequest, GetPromptRequestParams, JsonRpcRequest,
     JsonRpcVersion2_0, RequestId, ServerJsonRpcMessage,
 };
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::arguments;
 
 pub type Parsed = Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>>;
 
@@ -27,7 +29,14 @@ struct PromptRequest<'a> {
     params: GetPromptRequestParams,
 }
 
+#[derive(Deserialize)]
+struct Identified {
+    id: RequestId,
+}
+
 pub fn prompt_request(bytes: &[u8]) -> Option<(RequestId, ClientRequest)> {
+    // serde would also read a struct from an array.
+    bytes.trim_ascii_start().starts_with(b"{").then_some(())?;
     let Ok(PromptRequest { id, method: "prompts/get", mut params, .. }) = sonic_rs::from_slice(bytes) else {
         return None;
     };
@@ -48,12 +57,20 @@ pub fn frame(line: &[u8]) -> Frame {
         Ok(value) => Frame::Single(message(value)),
         Err(error) => {
             let error = ErrorData::parse_error(format!("the line is not JSON: {error}"), None);
-            Frame::Single(Err(ServerJsonRpcMessage::error(error, None).into()))
+            // With half a surrogate pair in a value, say, the id can still be read, and its request answered.
+            let id = serde_json::from_slice::<Identified>(line).ok().map(|it| it.id);
+            Frame::Single(Err(ServerJsonRpcMessage::error(error, id).into()))
         }
     }
 }
 
-pub fn message(value: Value) -> Parsed {
+pub fn message(mut value: Value) -> Parsed {
+    let others = value.pointer_mut("/params/context/arguments").and_then(Value::as_object_mut);
+    others.into_iter().flatten().for_each(|(_, other)| *other = arguments::from_json(other.take()).into());
+    // rmcp would drop it and list from the start.
+    if let Some(cursor) = value.pointer_mut("/params/cursor").filter(|it| !it.is_null() && !it.is_string()) {
+        *cursor = cursor.to_string().into();
+    }
     let (has_id, id) = (value.get("id").is_some(), RequestId::deserialize(&value["id"]).ok());
     let has_bad_params =
         value["jsonrpc"] == "2.0" && value["method"].is_string() && value["params"].is_array();
@@ -61,6 +78,13 @@ pub fn message(value: Value) -> Parsed {
         // rmcp takes a request whose id is of the wrong type for a notification.
         Ok(ClientJsonRpcMessage::Notification(_)) if has_id => {
             Err(invalid("`id` must be a string or an integer", None))
+        }
+        Ok(ClientJsonRpcMessage::Request(JsonRpcRequest {
+            request: ClientRequest::CustomRequest(request),
+            ..
+        })) if request.method == "initialize" => {
+            let why = "`initialize` needs `protocolVersion`, `capabilities` and `clientInfo` with `name` and `version`";
+            Err(ServerJsonRpcMessage::error(ErrorData::invalid_params(why, None), id).into())
         }
         Ok(message) => Ok(message),
         Err(_) if has_bad_params && id.is_some() => Err(ServerJsonRpcMessage::error(

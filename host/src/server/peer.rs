@@ -51,9 +51,8 @@ impl<'a> Client<'a> {
         self.revision() >= LATEST_REVISION
     }
 
-    pub fn profile(&self, server: &Server, config: &Config) -> Profile {
-        let profile = Profile::of(self.name(), self.revision(), config);
-        if server.is_local { profile } else { profile.with_common_list() }
+    pub fn profile(&self, config: &Config) -> Profile {
+        Profile::of(self.name(), self.revision(), config)
     }
 
     pub fn caller(&self, server: &Server) -> Caller {

@@ -55,7 +55,7 @@ impl Folder {
     /// Opens `root`, which is canonical. Denials quote the config header `table`.
     pub fn open(root: &Path, table: Arc<str>, rules: Arc<Rules>, private: Arc<Private>) -> Result<Self> {
         let top = Dir::open_ambient_dir(root, cap_std::ambient_authority()).map_err(|error| {
-            let cause = error.kind();
+            let cause = crate::text::cause(&error);
             Error::unavailable(format!("the folder of `{table}` cannot be opened ({cause}); check its path"))
         })?;
         Ok(Self { top: Arc::new(top), gate: Arc::new(Gate::new(root, table, rules, private)?) })

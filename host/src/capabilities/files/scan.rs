@@ -7,8 +7,8 @@ use cap_std::fs::{DirEntry, Metadata};
 
 use super::path::{Kind, is_within, join, plain_name};
 use super::{Folder, open, unreadable};
-use crate::platform::files as system;
 use crate::contract::{Error, Result};
+use crate::platform::files as system;
 use crate::text::quote;
 
 const MAX_ENTRIES: usize = 100_000;
@@ -24,6 +24,8 @@ pub struct Scan {
     pub skipped: Vec<(String, String)>,
     /// The folders below the top.
     pub folders: Vec<String>,
+    /// The files that are links.
+    pub links: Vec<String>,
 }
 
 /// A regular file, or a link to one.
@@ -67,6 +69,7 @@ impl Folder {
         scan.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         scan.skipped.sort_unstable();
         scan.folders.sort_unstable();
+        scan.links.sort_unstable();
         Ok(scan)
     }
 }
@@ -127,7 +130,8 @@ impl Scanner<'_> {
                 self.enter(&path, real)?;
                 self.scan.folders.push(path);
             }
-            Ok(Some((_, metadata))) => {
+            Ok(Some((real, metadata))) => {
+                self.scan.links.extend((real != path).then(|| path.clone()));
                 self.scan.files.push(Found { path, size: metadata.len(), stamp: Stamp::of(&metadata) });
             }
             Ok(None) => {}

@@ -83,7 +83,7 @@ fn check_stores(folder: &Path) -> Result<()> {
         let path = folder.join(store);
         let Ok(metadata) = path.symlink_metadata() else { continue };
         let is_plain = is_free_of_links(path, metadata.file_type()).map_err(|error| {
-            let cause = error.kind();
+            let cause = crate::text::cause(&error);
             Error::failed(format!(
                 "`{store}` in the git repository cannot be read ({cause}); check its permissions"
             ))

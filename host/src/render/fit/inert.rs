@@ -2,8 +2,9 @@
 //! `` !`command` `` anywhere in the result. A quoted file must not be able to use that.
 
 use super::Profile;
+use super::words::is_free_text;
 use crate::arguments::Values;
-use crate::contract::{Argument, ArgumentKind, Error, ErrorKind};
+use crate::contract::{Argument, Error, ErrorKind, Prompt};
 use crate::render::{Part, Rendered};
 use crate::text::quote;
 
@@ -15,14 +16,15 @@ const JOINER: char = '\u{2060}';
 /// A joiner after `@` would become part of a path, which `/../` could then cancel.
 const WIDE_AT: char = '＠';
 
-const CURE: &str = "this client sends placeholders such as `$1` and fills them in only after rendering; \
-                    start prompthost with `--tools`, and ask the model to render the prompt";
+const CURE: &str = "if your client sent `$1` in place of what you typed, as opencode does, \
+                    start prompthost with `--tools` and ask the model to render the prompt";
 
 /// The placeholders among one request's arguments.
 #[derive(Default)]
 pub struct Placeholders {
-    any: bool,
-    /// Optional arguments that a placeholder is no valid value for.
+    /// Their numbers. Text that forges another is not taken for one.
+    sent: Vec<String>,
+    /// Optional arguments that a placeholder cannot stand in for.
     unused: Values,
 }
 
@@ -31,32 +33,28 @@ fn number_of(value: &str) -> Option<&str> {
 }
 
 impl Placeholders {
-    pub fn take(declared: &[Argument], given: &mut Values, profile: Profile) -> Self {
-        let any = given.iter().any(|(_, value)| number_of(value).is_some());
-        if !any || !profile.expands_syntax {
-            return Self { any, unused: Values::new() };
+    pub fn take(prompt: &Prompt, given: &mut Values, profile: Profile) -> Self {
+        let sent: Vec<_> = given.iter().filter_map(|(_, value)| number_of(value).map(String::from)).collect();
+        if sent.is_empty() || !profile.expands_syntax {
+            return Self { sent, unused: Values::new() };
         }
-        let is_text = |it: &Argument| {
-            matches!(it.kind, ArgumentKind::Text | ArgumentKind::Items) && it.choices.is_empty()
-        };
         for (_, value) in given.iter_mut() {
             if let Some(number) = number_of(value) {
                 *value = format!("{OPEN}{number}{CLOSE}");
             }
         }
-        let can_go = |name: &str| {
-            declared
-                .iter()
-                .any(|it| it.name == name && !is_text(it) && (!it.required || it.default.is_some()))
+        // Beside live data, an optional argument is often its substitute: `diff` for the staged changes.
+        let has_live_data = !prompt.needs.is_empty() && prompt.arguments.len() > 1;
+        let can_go =
+            |it: &Argument| (!it.required || it.default.is_some()) && (has_live_data || !is_free_text(it));
+        let goes = |(name, value): &mut (String, String)| {
+            value.starts_with(OPEN) && prompt.arguments.iter().any(|it| it.name == *name && can_go(it))
         };
-        Self {
-            any,
-            unused: given.extract_if(.., |(name, value)| value.starts_with(OPEN) && can_go(name)).collect(),
-        }
+        Self { sent, unused: given.extract_if(.., goes).collect() }
     }
 
     pub fn explain(&self, error: Error) -> Error {
-        if !self.any || !matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::NotFound) {
+        if self.sent.is_empty() || !matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::NotFound) {
             return error;
         }
         Error::new(error.kind, format!("{}; {CURE}", error.message.replace(OPEN, "$").replace(CLOSE, "")))
@@ -64,7 +62,7 @@ impl Placeholders {
 
     pub(super) fn finish(&self, rendered: &mut Rendered) {
         if let Some(description) = &mut rendered.description {
-            *description = make_inert(description);
+            *description = make_inert(description, &self.sent);
         }
         for turn in &mut rendered.turns {
             let Part::Text(text) = &mut turn.part else { continue };
@@ -76,7 +74,7 @@ impl Placeholders {
                      With `--tools`, prompthost can apply them itself.]"
                 );
             }
-            *text = make_inert(text);
+            *text = make_inert(text, &self.sent);
             if text.contains(WIDE_AT) {
                 *text += &format!("\n\n[{WIDE_AT} stands for the ordinary at sign above.]");
             }
@@ -84,7 +82,7 @@ impl Placeholders {
     }
 }
 
-fn make_inert(text: &str) -> String {
+fn make_inert(text: &str, sent: &[String]) -> String {
     let mut inert = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['!', '$', '@', OPEN]) {
@@ -101,7 +99,9 @@ fn make_inert(text: &str) -> String {
                 inert.extend([c, JOINER])
             }
             '@' if !follows_word => inert.push(WIDE_AT),
-            OPEN if digits > 0 && rest[digits..].starts_with(CLOSE) => {
+            OPEN if sent.iter().any(|number| *number == rest[..digits])
+                && rest[digits..].starts_with(CLOSE) =>
+            {
                 inert.extend(["$", &rest[..digits]]);
                 rest = &rest[digits + CLOSE.len_utf8()..];
                 // The user's word may end in `!`, which a backtick would turn into a command.
@@ -141,11 +141,12 @@ mod tests {
             "ARGUMENTS",
             "\u{e000}7\u{e001}",
             "\u{e000}",
+            "\u{e000}1\u{e001}",
             "é",
         ];
         for _ in 0..20_000 {
             let text: String = (0..8).map(|_| random.choice(pieces).unwrap()).collect();
-            let inert = make_inert(&text);
+            let inert = make_inert(&text, &["7".into()]);
             assert_eq!(inert.matches("$7").count(), text.matches("\u{e000}7\u{e001}").count(), "{text:?}");
             assert!(!inert.contains("$71"), "{text:?}");
             assert!(!inert.replace("$7", "hi!").contains("!`"), "{text:?}");

@@ -7,7 +7,7 @@ use crate::contract::{Argument, ArgumentKind, Completion, Error, Prompt, Result}
 
 const EXTRA_WORDS: usize = 64;
 
-fn is_free_text(argument: &Argument) -> bool {
+pub(super) fn is_free_text(argument: &Argument) -> bool {
     matches!(argument.kind, ArgumentKind::Text | ArgumentKind::Items)
         && argument.choices.is_empty()
         && matches!(argument.completion, Completion::None | Completion::Pack)
@@ -62,7 +62,18 @@ pub fn join_words(prompt: &Prompt, given: &mut Values) -> Result<()> {
         prompt.example.iter().flatten().any(|(name, value)| *name == argument.name && value.contains(' '))
     };
     let marked = declared.iter().position(|it| is_free_text(it) && wants_sentence(it) && is_one_word(it));
-    let Some(at) = marked.or_else(|| declared.iter().rposition(is_free_text)) else {
+    // With words left over, a plain word in the last required argument is the start of a sentence too.
+    let has_example = |it: &Argument| prompt.example.iter().flatten().any(|(name, _)| *name == it.name);
+    let is_plain_word =
+        |word: &String| word.trim_end_matches([',', ':']).chars().all(|c| c.is_alphabetic() || c == '\'');
+    let begun = declared.iter().rposition(|it| it.required && it.default.is_none()).filter(|at| {
+        let last = &declared[*at];
+        !extra.is_empty()
+            && is_free_text(last)
+            && !has_example(last)
+            && value_of(last).is_some_and(is_plain_word)
+    });
+    let Some(at) = marked.or(begun).or_else(|| declared.iter().rposition(is_free_text)) else {
         return if extra.is_empty() { Ok(()) } else { Err(too_many_words()) };
     };
     let following: Vec<_> = declared[at + 1..].iter().filter_map(|it| Some((it, value_of(it)?))).collect();

@@ -16,4 +16,3 @@ impl client::Host for State {
         Ok(granted.and_then(|()| self.conversation.ask_model(key, prompt, max_tokens)))
     }
 }
-

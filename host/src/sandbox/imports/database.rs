@@ -92,4 +92,3 @@ impl database::HostConnection for State {
         self.release(db)
     }
 }
-

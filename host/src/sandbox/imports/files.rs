@@ -84,4 +84,3 @@ impl files::HostFolder for State {
         self.release(folder)
     }
 }
-

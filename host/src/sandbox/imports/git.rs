@@ -67,4 +67,3 @@ impl git::HostRepository for State {
         self.release(repo)
     }
 }
-

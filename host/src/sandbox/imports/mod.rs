@@ -80,4 +80,3 @@ impl State {
 }
 
 impl crate::contract::Host for State {}
-

@@ -32,7 +32,6 @@ impl State {
         self.check_memory(bytes.as_ref().map_or(0, |bytes| bytes.len() as u64))?;
         Ok(bytes)
     }
-
 }
 
 impl assets::Host for State {
@@ -62,4 +61,3 @@ impl log::Host for State {
         self.log.write(&self.tenant, level, &message)
     }
 }
-

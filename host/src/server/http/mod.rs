@@ -3,6 +3,7 @@
 mod connections;
 mod guard;
 mod probe;
+mod sessions;
 mod shortcut;
 
 use std::path::PathBuf;
@@ -20,6 +21,7 @@ use guard::Guard;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use sessions::Sessions;
 use shortcut::Shortcut;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -34,7 +36,6 @@ use crate::{platform, workers};
 pub const MAX_CONNECTIONS: usize = 2048;
 const MAX_BODY_BYTES: usize = 4 << 20;
 const BODY_WAIT: Duration = Duration::from_secs(30);
-const SESSION_IDLE_TIME: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Options {
@@ -49,7 +50,11 @@ pub struct Options {
     pub allow_origin: Vec<String>,
 }
 
-type Mcp = StreamableHttpService<Handler, LocalSessionManager>;
+struct Mcp {
+    shortcut: Shortcut,
+    service: StreamableHttpService<Handler, LocalSessionManager>,
+    sessions: Sessions,
+}
 
 /// Serves until a signal comes, then lets the requests in flight finish.
 pub async fn serve(mut setup: Setup, has_tools: bool, address: &str, options: Options) -> anyhow::Result<()> {
@@ -78,24 +83,28 @@ fn routes(server: Arc<Server>, end_streams: CancellationToken) -> Router {
     // The guard has checked Host and Origin, for every route.
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts().with_json_response(true);
     let config = config.with_cancellation_token(end_streams).with_max_request_body_bytes(MAX_BODY_BYTES);
-    let mut sessions = LocalSessionManager::default();
-    sessions.session_config.keep_alive = Some(SESSION_IDLE_TIME);
+    let sessions = Sessions::new();
     let (probe, catalog) = (Arc::new(probe::Probe::new(server.clone())), server.catalog.clone());
-    let shortcut = Arc::new(Shortcut::new(server.clone()));
-    let mcp = Arc::new(Mcp::new(move || Ok(Handler::new(server.clone())), Arc::new(sessions), config));
+    let shortcut = Shortcut::new(server.clone());
+    let service = StreamableHttpService::new(
+        move || Ok(Handler::new(server.clone())),
+        sessions.manager.clone(),
+        config,
+    );
+    let mcp = Arc::new(Mcp { shortcut, service, sessions });
     let exposition = metrics::start_counting();
     let metrics = async move || {
         let format = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
         (format, exposition(&*catalog.current().await))
     };
     Router::new()
-        .route("/mcp", any(move |request| exchange(mcp, shortcut, request)))
+        .route("/mcp", any(move |request| exchange(mcp, request)))
         .route(probe::PATH, get(move |request| probe.answer(request)))
         .route("/metrics", get(metrics))
         .fallback((StatusCode::NOT_FOUND, "not found; MCP is served at /mcp\n"))
 }
 
-async fn exchange(mcp: Arc<Mcp>, shortcut: Arc<Shortcut>, request: Request) -> Response {
+async fn exchange(mcp: Arc<Mcp>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let body = match tokio::time::timeout(BODY_WAIT, Limited::new(body, MAX_BODY_BYTES).collect()).await {
         Ok(Ok(body)) => body.to_bytes(),
@@ -107,8 +116,11 @@ async fn exchange(mcp: Arc<Mcp>, shortcut: Arc<Shortcut>, request: Request) -> R
                 .into_response();
         }
     };
-    match shortcut.answer(&head, &body).await {
-        Some(response) => response,
-        None => Box::pin(mcp.handle(Request::from_parts(head, Full::new(body)))).await.map(Body::new),
+    if let Some(response) = mcp.shortcut.answer(&head, &body).await {
+        return response;
     }
+    mcp.sessions.note_request(&head.headers);
+    let response = Box::pin(mcp.service.handle(Request::from_parts(head, Full::new(body)))).await;
+    mcp.sessions.note_response(response.headers()).await;
+    response.map(Body::new)
 }

@@ -6,12 +6,12 @@ use std::future::{pending, ready};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, ProtocolVersion, RequestId,
     ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleServer};
 use tokio::time::{Instant, sleep_until};
 
 use super::MAX_IN_FLIGHT;
@@ -22,6 +22,7 @@ use crate::platform::Input;
 use crate::server::parse::{self, Frame, Parsed};
 
 const MAX_IN_FLIGHT_BYTES: usize = 4 * MAX_LINE_BYTES;
+const SMALL_REQUEST_BYTES: usize = 64 << 10;
 /// After the end of input, how long the next reply may take before the rest are given up.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -110,6 +111,13 @@ impl Stdio {
             Ok(JsonRpcMessage::Request(request)) if self.in_flight.contains_key(&request.id) => {
                 parse::invalid("its `id` is that of a request which is still open", Some(request.id))
             }
+            // Waiting for room could wait forever, if the answers that would make it are behind this request.
+            Ok(JsonRpcMessage::Request(request))
+                if self.is_over_bytes() && entry.bytes > SMALL_REQUEST_BYTES =>
+            {
+                let why = "open requests hold more than 64 MiB; answer their questions or cancel them first";
+                ServerJsonRpcMessage::error(ErrorData::internal_error(why, None), Some(request.id)).into()
+            }
             Ok(JsonRpcMessage::Request(mut request)) => {
                 if entry.batch.is_none() {
                     request.request = self.shortcut.take(&request.id, request.request, &self.outbox)?;
@@ -131,6 +139,10 @@ impl Stdio {
         };
         self.deliver(*refusal, entry.batch);
         None
+    }
+
+    fn is_over_bytes(&self) -> bool {
+        self.in_flight_bytes > MAX_IN_FLIGHT_BYTES
     }
 
     fn settle(&mut self, id: &RequestId) -> Option<Arc<Batch>> {
@@ -180,10 +192,19 @@ impl Transport<RoleServer> for Stdio {
                 if self.in_flight.values().any(|request| !request.is_subscription) {
                     sleep_until(deadline).await;
                 }
+                let why = "the input ended before this request did; keep stdin open until the reply comes";
+                for (id, request) in std::mem::take(&mut self.in_flight) {
+                    if !request.is_subscription {
+                        self.deliver(
+                            ServerJsonRpcMessage::error(ErrorData::internal_error(why, None), Some(id)),
+                            request.batch,
+                        );
+                    }
+                }
                 self.outbox.close();
                 return pending().await;
             }
-            let is_full = self.in_flight.len() >= MAX_IN_FLIGHT || self.in_flight_bytes > MAX_IN_FLIGHT_BYTES;
+            let is_full = self.in_flight.len() >= MAX_IN_FLIGHT || (self.is_over_bytes() && !self.has_asked);
             if is_full && matches!(self.queued.front(), Some((Ok(JsonRpcMessage::Request(_)), _))) {
                 self.outbox.send_now();
                 return pending().await;
