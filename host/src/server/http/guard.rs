@@ -116,12 +116,8 @@ fn read_tokens(path: &Path) -> anyhow::Result<Vec<(Digest, User)>> {
     let name = path.display().to_string();
     let bytes = storage::read(path, 1 << 20).with_context(|| format!("cannot read the token file {name}"))?;
     let mut tokens = Vec::new();
-    for (number, line) in (1..).zip(
-        text::decode(&name, &bytes)
-            .map_err(|it| anyhow::anyhow!(it.message))?
-            .replace("\r\n", "\n")
-            .split(['\n', '\r']),
-    ) {
+    let text = text::decode(&name, &bytes).map_err(|it| anyhow::anyhow!(it.message))?.replace("\r\n", "\n");
+    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
         match line.split_whitespace().take_while(|word| !word.starts_with('#')).collect::<Vec<_>>()[..] {
             [] => {}
             [user, token] => tokens.push((Digest::of(token), User(user.into()))),
