@@ -18,6 +18,7 @@ mod library;
 mod manual;
 mod names;
 mod postgres;
+mod released;
 mod reload;
 mod remote;
 mod sandbox;

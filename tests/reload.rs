@@ -186,3 +186,26 @@ fn deleting_the_file_that_a_path_names_unloads_its_pack() {
     fs::remove_file(scratch.path("team.wasm")).unwrap();
     eventually("it is gone", || !client.lists("hello"));
 }
+
+#[test]
+fn a_config_that_is_empty_while_it_is_saved_drops_no_rule() {
+    let scratch = Scratch::new();
+    let config = |version: u32| {
+        format!("[packs.standard.files.project]\ndeny = ['a.py']\n[packs.plugins]\nsettings.v = {version}")
+    };
+    scratch.config(&config(1)).plugin("v.prompt", "{{setting \"v\"}}").write("project/a.py", "private");
+    let mut client = scratch.serve(&[]);
+    becomes(&mut client, "v", "1");
+    let emptied = std::time::Instant::now();
+    scratch.config("");
+    // Only an answer from within the second for which an empty config is held back can be judged.
+    loop {
+        let reply = client.get("code-review", json!({"file": "a.py"}));
+        if emptied.elapsed().as_millis() > 500 {
+            break;
+        }
+        reply.to_string().lacks("private");
+    }
+    scratch.config(&config(2));
+    becomes(&mut client, "v", "2");
+}

@@ -22,9 +22,10 @@ pub struct Contents {
     pub problems: Vec<Problem>,
     /// Each file's path, and what became of it.
     pub fates: BTreeMap<String, String>,
-    /// Of the pack's file. The signer is known only where the signature was checked.
+    /// Of the pack's file. A server knows each only if it is pinned.
     pub digest: Option<Digest>,
     pub signer: Option<Signer>,
+    pub(super) is_packed: bool,
     pub(super) settings: BTreeMap<String, String>,
     pub(super) snapshot: Arc<Snapshot>,
     /// By the digest of the code that gave them.

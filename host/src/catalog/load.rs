@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::ensure;
+use tokio::sync::Semaphore;
 
 use super::collect::{Snapshot, Survey};
 use super::contents::Contents;
@@ -36,7 +37,7 @@ impl Terms {
 
 /// Loads a pack's file for a command, compiling it into the cache. The pins are checked first.
 pub async fn load_package(sandbox: &Arc<Sandbox>, terms: Terms, bytes: Vec<u8>) -> Result<Contents, String> {
-    Load { sandbox: sandbox.clone(), terms, place: String::new(), previous: None }.package(bytes).await
+    Load { sandbox: sandbox.clone(), terms, place: String::new(), previous: None }.package(|| Ok(bytes)).await
 }
 
 /// Loads a folder of prompt files for a command, exactly as serving it would.
@@ -67,6 +68,7 @@ pub fn with_assets(
 pub(super) struct Load {
     pub sandbox: Arc<Sandbox>,
     pub terms: Terms,
+    /// The origin of a pack that is served; empty for a file that a command loads.
     pub place: String,
     pub previous: Option<Arc<Contents>>,
 }
@@ -99,19 +101,34 @@ impl Load {
         Ok(contents)
     }
 
-    pub async fn package(self, bytes: Vec<u8>) -> Result<Contents, String> {
-        let pins = self.terms.pins.clone();
+    pub async fn package(
+        self,
+        read: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
+    ) -> Result<Contents, String> {
+        // A hundred packs would otherwise all be in memory at once.
+        static READERS: Semaphore = Semaphore::const_new(4);
+        let (pins, is_served) = (self.terms.pins.clone(), !self.place.is_empty());
         let unpack = move || {
+            let bytes = read()?;
             let package = Package::parse(&bytes)?;
-            let (digest, code) = (Digest::of(&bytes), package.code().into_owned());
+            let digest = (!is_served || pins.sha256.is_some()).then(|| Digest::of(&bytes));
             let signer = verify(&package, digest, &pins)?;
-            let code_digest = if code.len() == bytes.len() { digest } else { Digest::of(&code) };
-            anyhow::Ok((digest, signer, package.assets()?, package.is_engine, code, code_digest))
+            // Most packs carry the very engine that this binary has.
+            let code = Some(package.code()).filter(|code| *code != builtin::TEMPLATES);
+            let code = code.map(|code| (Digest::of(&code), code.into_owned()));
+            anyhow::Ok((digest, signer, package.assets()?, package.is_engine, code))
         };
+        let turn = READERS.acquire().await;
         let unpacked = workers::blocking(unpack).await.map_err(|error| format!("{error:#}"))?;
-        let (digest, signer, assets, is_engine, code, code_digest) = unpacked;
-        let code = self.sandbox.load(&code, code_digest, self.terms.limits.compile_timeout).await?;
-        let mut contents = Contents { digest: Some(digest), signer, ..self.begin(Snapshot::of(assets)) };
+        drop(turn);
+        let (digest, signer, assets, is_engine, code) = unpacked;
+        let code = match code {
+            Some((digest, code)) => {
+                self.sandbox.load(&code, digest, self.terms.limits.compile_timeout).await?
+            }
+            None => builtin::templates(&self.sandbox),
+        };
+        let mut contents = Contents { digest, signer, is_packed: true, ..self.begin(Snapshot::of(assets)) };
         let described = self.describe(&contents, &code, is_engine).await?;
         self.add(&mut contents, &code, described);
         Ok(contents)
@@ -158,7 +175,7 @@ impl Load {
 
     fn add_files(&self, contents: &mut Contents, code: &Arc<Code>, described: &Descriptions) {
         // A packed file is replaced whole: what a pin vouches for is never mixed with an older version.
-        let previous = self.previous.iter().filter(|_| contents.digest.is_none());
+        let previous = self.previous.iter().filter(|_| !contents.is_packed);
         let working = previous.flat_map(|previous| &previous.offers).filter(|offer| offer.broken.is_none());
         let last_good: HashMap<_, _> =
             working.filter_map(|offer| Some((offer.file.as_deref()?, offer))).collect();
@@ -197,8 +214,8 @@ impl Load {
 }
 
 /// Checks the pins against the very bytes that get compiled.
-fn verify(package: &Package, digest: Digest, pins: &Pins) -> anyhow::Result<Option<Signer>> {
-    if let Some(pinned) = pins.sha256 {
+fn verify(package: &Package, digest: Option<Digest>, pins: &Pins) -> anyhow::Result<Option<Signer>> {
+    if let Some((pinned, digest)) = pins.sha256.zip(digest) {
         ensure!(
             digest == pinned,
             "its sha256 is {digest}, but the config pins {pinned}; install the pinned version, or change the pin"

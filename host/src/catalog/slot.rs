@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::contents::Contents;
@@ -9,7 +10,7 @@ use super::load::{Load, Terms};
 use super::sources::{Origin, Source, State};
 use crate::package::MAX_PACK_BYTES;
 use crate::sandbox::{Lane, Sandbox};
-use crate::{storage, workers};
+use crate::storage;
 
 pub(super) struct Slot {
     pub source: Source,
@@ -65,8 +66,8 @@ impl Slot {
                 (State::Unusable(why), _) => Err(why),
                 (State::Folder(survey), _) => load.folder(survey).await,
                 (_, Origin::File(path)) => {
-                    let bytes = workers::blocking(move || storage::read(&path, MAX_PACK_BYTES)).await;
-                    load.package(bytes.map_err(|error| format!("it cannot be read: {error}"))?).await
+                    load.package(move || storage::read(&path, MAX_PACK_BYTES).context("it cannot be read"))
+                        .await
                 }
                 _ => load.builtin().await,
             }

@@ -15,8 +15,9 @@ const FITTING_TOKENS: usize = 1000;
 struct Flexible<'a> {
     text: &'a mut String,
     source: &'a str,
-    /// The code block that is open where it starts.
+    /// The code blocks that are open where it starts and ends.
     fence: Fence,
+    at_end: Fence,
 }
 
 pub fn enforce(rendering: &mut Rendering, tokens: u32) -> Result<()> {
@@ -81,17 +82,19 @@ fn flexible_parts(content: &mut Content) -> Vec<Flexible<'_>> {
             let mut open = Fence::default();
             for span in spans {
                 let fence = open;
-                open = span.text.lines().fold(open, Fence::after);
+                open = open.after_all(&span.text);
                 parts.extend(span.source.as_deref().map(|source| Flexible {
                     text: &mut span.text,
                     source,
                     fence,
+                    at_end: open,
                 }));
             }
         }
         Content::Attachment(attachment) if attachment.may_shorten => {
             if let Body::Text(text) = &mut attachment.body {
-                parts.push(Flexible { text, source: &attachment.name, fence: Fence::default() });
+                let (fence, at_end) = (Fence::default(), Fence::default().after_all(text));
+                parts.push(Flexible { text, source: &attachment.name, fence, at_end });
             }
         }
         _ => {}
@@ -102,8 +105,9 @@ fn flexible_parts(content: &mut Content) -> Vec<Flexible<'_>> {
 impl Flexible<'_> {
     /// The most whole lines that fit in `room` with the notice, or the notice alone.
     fn cut(&self, room: usize) -> String {
-        let (total, source) = (self.text.lines().count(), one_line(&shorten(self.source, 200)).into_owned());
-        let at_end = self.text.lines().fold(self.fence, Fence::after);
+        let total = memchr::memchr_iter(b'\n', self.text.as_bytes()).count()
+            + usize::from(!self.text.ends_with('\n'));
+        let (source, at_end) = (one_line(&shorten(self.source, 200)).into_owned(), self.at_end);
         let ending = |lines: usize, open: Fence| {
             let (close, reopen) =
                 if open == at_end { Default::default() } else { (open.line(), at_end.line()) };
@@ -144,6 +148,18 @@ struct Fence {
 }
 
 impl Fence {
+    /// Looks only at the lines that have three markers in a row.
+    fn after_all(mut self, mut text: &str) -> Self {
+        while let Some(at) = memchr::memchr2_iter(b'`', b'~', text.as_bytes())
+            .find(|at| text[*at..].starts_with("```") || text[*at..].starts_with("~~~"))
+        {
+            let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+            let (line, rest) = text[start..].split_once('\n').unwrap_or((&text[start..], ""));
+            (self, text) = (self.after(line), rest);
+        }
+        self
+    }
+
     fn after(self, line: &str) -> Self {
         let line = line.trim();
         let Some(marker) = line.chars().next().filter(|c| ['`', '~'].contains(c)) else { return self };

@@ -122,7 +122,7 @@ impl Code {
         // Strangers' packs cannot keep the built-in components waiting for a compiler.
         let _turn = if is_ours { None } else { self.sandbox.compilers.acquire().await.ok() };
         tracing::debug!(bytes = wasm.len(), "compiling a component");
-        let native = compiler::compile(wasm, runtime.layout, limit).await.map_err(|failure| {
+        let native = compiler::compile(wasm, runtime.layout, is_ours, limit).await.map_err(|failure| {
             if failure.is_lasting && !is_ours {
                 cache.write(&failure_name, failure.message.as_bytes());
             }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use tokio::io::AsyncWriteExt;
+use wasmtime::{Engine, OptLevel};
 
 use super::checkpoints;
 use super::engine::{self, Layout};
@@ -31,12 +32,19 @@ pub struct Failure {
 }
 
 /// Native code for the component `wasm`.
-pub(super) async fn compile(wasm: &[u8], layout: Layout, limit: Duration) -> Result<Vec<u8>, Failure> {
+pub(super) async fn compile(
+    wasm: &[u8],
+    layout: Layout,
+    is_builtin: bool,
+    limit: Duration,
+) -> Result<Vec<u8>, Failure> {
     let run = async {
         let layout = layout.to_possible_value().expect("no layout is skipped");
         let mut command = tokio::process::Command::new(platform::own_executable()?);
         let (bytes, seconds) = (wasm.len().to_string(), limit.as_secs().to_string());
         command.args([COMMAND, layout.get_name(), &bytes, &seconds]).kill_on_drop(true);
+        // They are compiled at a user's very first start, and their own code is a few percent of a render.
+        command.args(is_builtin.then_some("--quick"));
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         // Stays open while we wait: its end tells the child that this process has gone.
@@ -78,6 +86,8 @@ pub struct Child {
     layout: Layout,
     bytes: usize,
     seconds: u64,
+    #[arg(long)]
+    quick: bool,
 }
 
 impl Child {
@@ -92,7 +102,8 @@ impl Child {
             let _ = std::io::stdin().read(&mut [0]);
             std::process::exit(2)
         });
-        let engine = wasmtime::Engine::new(&engine::config(self.layout));
+        let level = if self.quick { OptLevel::None } else { OptLevel::Speed };
+        let engine = Engine::new(engine::config(self.layout).cranelift_opt_level(level));
         let native = engine.and_then(|engine| engine.precompile_component(&checkpoints::insert(&wasm)?));
         let native = native.map_err(|error| anyhow::anyhow!("{error:#}"))?;
         let limit = max_native_bytes(wasm.len());

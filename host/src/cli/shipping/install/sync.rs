@@ -130,8 +130,8 @@ async fn update_one(place: &Place<'_>, source: &Source, args: &UpdateArgs) -> an
 
 /// Whether the installed version is known to be the wanted one, without a download.
 async fn is_current(place: &Place<'_>, source: &Source, honours_pin: bool) -> anyhow::Result<bool> {
-    let Some(served) = place.served else { return Ok(false) };
-    Ok((honours_pin && place.pins.sha256.is_some()) || source.digest().await? == served.digest)
+    let Some(installed) = place.served.and(place.installed.as_ref()) else { return Ok(false) };
+    Ok((honours_pin && place.pins.sha256.is_some()) || source.digest().await? == Some(installed.digest))
 }
 
 fn unchanged(place: &Place) -> anyhow::Result<bool> {
