@@ -38,7 +38,7 @@ impl LiveCatalog {
 
     /// Like [`Self::current`], but sooner if `prompt` has loaded.
     pub async fn for_prompt(&self, prompt: &str) -> Arc<Catalog> {
-        self.when(self.started + PROMPT_WAIT, |catalog| catalog.is_settled).await;
+        self.when(self.started + PROMPT_WAIT, |it| it.is_settled || it.has_for_good(prompt)).await;
         let catalog =
             self.when(self.started + LIST_WAIT, |it| it.is_settled || it.get(prompt).is_some()).await;
         let is_verified =

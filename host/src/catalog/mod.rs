@@ -61,6 +61,12 @@ impl Catalog {
         self.entries.get(name)
     }
 
+    /// Whether `name` is served, and no pack that is still loading could take it or tie for it.
+    fn has_for_good(&self, name: &str) -> bool {
+        let loading = || self.packs.iter().filter(|pack| pack.contents.is_none() && pack.failure.is_none());
+        self.get(name).is_some_and(|entry| loading().all(|pack| pack.rank > entry.pack.rank))
+    }
+
     /// The prompt called `name` or `PACK-NAME`, or why there is none.
     pub fn find(&self, name: &str) -> Result<&Entry> {
         let is_qualified = |entry: &&Entry| {
