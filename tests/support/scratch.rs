@@ -66,9 +66,12 @@ impl Scratch {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// Writes a file in the default plugin directory.
+    /// Puts a file in the default plugin directory in one step, so that no server sees half of it.
     pub fn plugin(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
-        self.write(&format!("{}/{path}", Self::PLUGINS), contents)
+        let target = self.path(Self::PLUGINS).join(path);
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::rename(self.write("staged", contents).path("staged"), target).unwrap();
+        self
     }
 
     /// Writes the default config, with `$ROOT` standing for the scratch folder.

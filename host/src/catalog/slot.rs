@@ -43,6 +43,8 @@ impl Slot {
         if let Some(job) = self.job.take_if(|_| !is_same && matches!(source.origin, Origin::File(_))) {
             job.abort();
         }
+        // What was wrong with half a file says nothing about the whole one that is about to load.
+        self.failure.take_if(|_| !is_same && self.contents.is_none());
         if matches!(&source.origin, Origin::File(path) | Origin::Folder(path) if !path.exists()) {
             self.contents = None;
         }
