@@ -24,7 +24,7 @@ pub fn is_blank(value: &str) -> bool {
 /// The required arguments that have no value.
 pub fn missing<'a>(declared: &'a [Argument], given: &Values) -> Vec<&'a Argument> {
     let is_given = |name: &str| given.iter().any(|(key, value)| key == name && !is_blank(value));
-    declared.iter().filter(|it| it.required && it.default.is_none() && !is_given(&it.name)).collect()
+    declared.iter().filter(|it| it.must_be_given() && !is_given(&it.name)).collect()
 }
 
 /// Refuses a value for an argument that does not exist.

@@ -30,6 +30,13 @@ pub use generated::prompthost::pack::{assets, client, database, files, git, http
 /// The result of anything whose failure a pack or a user gets to read.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl Argument {
+    /// A default makes even a required argument optional for the user.
+    pub fn must_be_given(&self) -> bool {
+        self.required && self.default.is_none()
+    }
+}
+
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }

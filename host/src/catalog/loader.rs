@@ -23,7 +23,7 @@ const EMPTY_CONFIG_WAIT: Duration = Duration::from_secs(1);
 pub fn open_sandbox(setup: &Setup, config: &Config) -> Arc<Sandbox> {
     let is_exposed = |cache: &&std::path::Path| {
         let cache = storage::resolve(cache);
-        config.plugins.iter().chain(&setup.flags.plugins).any(|it| cache.starts_with(storage::resolve(it)))
+        config.all_plugins(setup).iter().any(|it| cache.starts_with(storage::resolve(it)))
     };
     Sandbox::new(Cache::open(setup.locations.cache.as_deref().filter(|cache| !is_exposed(cache))))
 }

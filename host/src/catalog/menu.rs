@@ -56,8 +56,7 @@ impl Entry {
 
     fn looks_like(&self, other: &Self) -> bool {
         let (a, b) = (&self.offer.prompt, &other.offer.prompt);
-        let shown =
-            |it: &crate::contract::Argument| (it.required && it.default.is_none(), it.choices.is_empty());
+        let shown = |it: &crate::contract::Argument| (it.must_be_given(), it.choices.is_empty());
         let same_arguments = || {
             a.arguments.len() == b.arguments.len()
                 && a.arguments.iter().zip(&b.arguments).all(|(a, b)| {

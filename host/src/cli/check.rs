@@ -71,11 +71,7 @@ fn served(pack: &Arc<Pack>, catalog: &Catalog) -> String {
 }
 
 fn situation(setup: &Setup, catalog: &Catalog) -> String {
-    paths(
-        setup.config_path.as_deref(),
-        &[&catalog.config.plugins[..], &setup.flags.plugins].concat(),
-        setup.project.as_deref(),
-    )
+    paths(setup.config_path.as_deref(), &catalog.config.all_plugins(setup), setup.project.as_deref())
 }
 
 fn diagnose(catalog: &Catalog) -> Diagnostics {

@@ -39,11 +39,10 @@ pub async fn run(setup: &Setup, args: Args) -> anyhow::Result<()> {
 
 /// Such as `refactor file [goal]`.
 pub fn usage(name: &str, prompt: &Prompt) -> String {
-    let arguments =
-        prompt.arguments.iter().map(|argument| match argument.required && argument.default.is_none() {
-            true => format!(" {}", argument.name),
-            false => format!(" [{}]", argument.name),
-        });
+    let arguments = prompt.arguments.iter().map(|argument| match argument.must_be_given() {
+        true => format!(" {}", argument.name),
+        false => format!(" [{}]", argument.name),
+    });
     name.to_owned() + &arguments.collect::<String>()
 }
 

@@ -169,6 +169,11 @@ impl Config {
         Ok(Self { text, file, trust, plugins, private, grants })
     }
 
+    /// The config's plugin directories, then those of `--plugins`.
+    pub fn all_plugins(&self, setup: &Setup) -> Vec<PathBuf> {
+        [&self.plugins[..], &setup.flags.plugins].concat()
+    }
+
     /// The grants under `[packs.NAME]`. Whether they apply to a given source is the catalog's to say.
     pub fn grants(&self, pack: &str) -> Option<Arc<Grants>> {
         self.grants.get(pack).cloned()

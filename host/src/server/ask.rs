@@ -135,7 +135,7 @@ fn request(question: Question) -> (&'static str, Value) {
         Question::User { message, fields } => {
             let properties: JsonObject =
                 fields.iter().map(|field| (field.name.clone(), schema(field))).collect();
-            let required = fields.iter().filter(|field| field.required && field.default.is_none());
+            let required = fields.iter().filter(|field| field.must_be_given());
             let required: Vec<_> = required.map(|field| &field.name).collect();
             let schema = json!({"type": "object", "properties": properties, "required": required});
             ("elicitation/create", json!({"mode": "form", "message": message, "requestedSchema": schema}))

@@ -25,7 +25,7 @@ pub(super) fn record(setup: &Setup, config: &Config, client: &str) {
         client: text::one_line(&text::shorten(client, 64)).into(),
         time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
         config: setup.config_path.clone(),
-        plugins: [&config.plugins[..], &setup.flags.plugins].concat(),
+        plugins: config.all_plugins(setup),
         project: setup.project.as_deref().map(Into::into),
         missing_variables: config.file.missing_variables(),
     };

@@ -19,8 +19,7 @@ pub fn prompt(entry: &Entry, profile: Profile) -> model::Prompt {
     let title = |title: &Option<String>| title.clone().filter(|_| !profile.lacks_titles);
     let listed = fit::listed_arguments(prompt, profile);
     let arguments = listed.iter().map(|argument| {
-        let mut listed = PromptArgument::new(&argument.name)
-            .with_required(argument.required && argument.default.is_none());
+        let mut listed = PromptArgument::new(&argument.name).with_required(argument.must_be_given());
         (listed.title, listed.description) = (title(&argument.title), argument.description.clone());
         listed
     });

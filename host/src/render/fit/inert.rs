@@ -45,8 +45,7 @@ impl Placeholders {
         }
         // Beside live data, an optional argument is often its substitute: `diff` for the staged changes.
         let has_live_data = !prompt.needs.is_empty() && prompt.arguments.len() > 1;
-        let can_go =
-            |it: &Argument| (!it.required || it.default.is_some()) && (has_live_data || !is_free_text(it));
+        let can_go = |it: &Argument| !it.must_be_given() && (has_live_data || !is_free_text(it));
         let goes = |(name, value): &mut (String, String)| {
             value.starts_with(OPEN) && prompt.arguments.iter().any(|it| it.name == *name && can_go(it))
         };

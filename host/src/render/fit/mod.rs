@@ -19,7 +19,7 @@ const MAX_INLINED_BYTES: usize = 32 << 10;
 
 /// The arguments to list to this client.
 pub fn listed_arguments(prompt: &Prompt, profile: Profile) -> Cow<'_, [Argument]> {
-    let mut required = prompt.arguments.iter().filter(|it| it.required && it.default.is_none());
+    let mut required = prompt.arguments.iter().filter(|it| it.must_be_given());
     if profile.single_argument && required.clone().count() <= 1 {
         required.next().or(prompt.arguments.first()).map(std::slice::from_ref).unwrap_or_default().into()
     } else if profile.splits_words {

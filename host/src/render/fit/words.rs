@@ -66,7 +66,7 @@ pub fn join_words(prompt: &Prompt, given: &mut Values) -> Result<()> {
     let has_example = |it: &Argument| prompt.example.iter().flatten().any(|(name, _)| *name == it.name);
     let is_plain_word =
         |word: &String| word.trim_end_matches([',', ':']).chars().all(|c| c.is_alphabetic() || c == '\'');
-    let begun = declared.iter().rposition(|it| it.required && it.default.is_none()).filter(|at| {
+    let begun = declared.iter().rposition(|it| it.must_be_given()).filter(|at| {
         let last = &declared[*at];
         !extra.is_empty()
             && is_free_text(last)
@@ -86,7 +86,7 @@ pub fn join_words(prompt: &Prompt, given: &mut Values) -> Result<()> {
     let typed = value_of(&declared[at]).into_iter().chain(following.iter().map(|(_, value)| *value));
     let mut words: Vec<_> = typed.cloned().chain(extra.into_iter().map(|(_, word)| word)).collect();
     given.retain(|(name, _)| declared[at..].iter().all(|argument| argument.name != *name));
-    for required in declared[at + 1..].iter().rev().filter(|it| it.required && it.default.is_none()) {
+    for required in declared[at + 1..].iter().rev().filter(|it| it.must_be_given()) {
         given.extend(words.pop().map(|word| (required.name.clone(), word)));
     }
     given.push((declared[at].name.clone(), words.join(" ")));
@@ -96,7 +96,7 @@ pub fn join_words(prompt: &Prompt, given: &mut Values) -> Result<()> {
 /// Whether `word` looks like a value of `argument`, and not like the next word of a sentence.
 fn is_meant_for(argument: &Argument, word: &str) -> bool {
     match argument.completion {
-        _ if word.contains(char::is_whitespace) || (argument.required && argument.default.is_none()) => true,
+        _ if word.contains(char::is_whitespace) || argument.must_be_given() => true,
         _ if is_free_text(argument) => false,
         Completion::Paths(_) => word.trim_end_matches('.').contains(['.', '/']),
         Completion::Tables(_) | Completion::Branches => false,
