@@ -62,6 +62,25 @@ fn files_that_changed_together_are_found_only_where_git_is_granted() {
 }
 
 #[test]
+fn history_outlasts_a_move_with_edits_or_among_many_files() {
+    for others in [0, 60] {
+        let scratch = shop("[packs.plugins.git]\n");
+        for _ in 0..4 {
+            commit(&scratch, &["src/shop/json/tag.py", "deploy/mail.py"]);
+        }
+        scratch.rename("project/src/shop/json", "project/src/shop/codec");
+        scratch.rename("project/deploy/mail.py", "project/deploy/post.py");
+        for other in 0..others {
+            scratch.write(&format!("project/data/{other}.txt"), other.to_string());
+        }
+        commit(&scratch, &["src/shop/codec/tag.py"]);
+        let commits = if others == 0 { 4 } else { 3 };
+        related(&scratch, "'src/shop/codec/tag.py'")
+            .has(&format!("deploy/post.py: changed with it in {commits} commits"));
+    }
+}
+
+#[test]
 fn a_trace_from_another_machine_leads_to_its_file() {
     let found = related(&shop(""), r"'deploy/mail.py' text='File C:\\srv\\src\\shop\\money.py, line 2'");
     assert!(found.starts_with("src/shop/money.py: is named in the text"), "{found}");

@@ -1,5 +1,8 @@
 //! Which files each recent commit changed.
 
+use foldhash::HashMap;
+
+use super::renames::with_likely_renames;
 use super::{Checkout, Repository, failure};
 use crate::capabilities::Deadline;
 use crate::error::Result;
@@ -9,10 +12,13 @@ const RECENT: usize = 300;
 const MAX_COMMITS: usize = 3000;
 /// A larger commit is a sweep, which says nothing about any two of its files.
 const MAX_FILES: usize = 50;
+/// How much of a sweep is read to learn where it took a seed from.
+const MAX_SWEEP_FILES: usize = 5000;
 
 impl Repository {
     /// The project's paths in each commit that is no merge, newest first, as far back as there is
-    /// `time` to go or history to read. A commit that was passed over has none.
+    /// `time` to go or history to read. A commit that was passed over has none. A file that has
+    /// moved since goes by its present path.
     pub fn footprints(&self, seeds: &[String], time: &Deadline) -> Vec<Vec<String>> {
         let mut commits = Vec::new();
         let _ = self.checkout(time).and_then(|checkout| checkout.footprints(seeds, &mut commits, time));
@@ -22,7 +28,8 @@ impl Repository {
 
 impl Checkout {
     fn footprints(&self, seeds: &[String], commits: &mut Vec<Vec<String>>, time: &Deadline) -> Result<()> {
-        let seeds: Vec<_> = seeds.iter().map(|seed| [&self.prefix, seed.as_str()].concat()).collect();
+        let mut seeds: Vec<_> = seeds.iter().map(|seed| [&self.prefix, seed.as_str()].concat()).collect();
+        let mut present_paths = HashMap::<String, String>::default();
         let mut walk = self.git.revwalk().map_err(failure)?;
         walk.push(self.commit("HEAD", time)?.id()).map_err(failure)?;
         for id in walk {
@@ -37,11 +44,22 @@ impl Checkout {
             };
             let leads_to_seed = |path: &str| seeds.iter().any(|seed| seed.starts_with(path));
             let is_of_interest = commits.len() < RECENT || !changed(&leads_to_seed, 1)?.is_empty();
-            let pairs = if is_of_interest { changed(&|_| true, MAX_FILES + 1)? } else { Vec::new() };
-            let shown = pairs.iter().filter(|pair| pairs.len() <= MAX_FILES && self.permits(&pair.path));
-            commits.push(
-                shown.filter_map(|pair| pair.path.strip_prefix(&self.prefix)).map(String::from).collect(),
-            );
+            let mut pairs = if is_of_interest { changed(&|_| true, MAX_FILES + 1)? } else { Vec::new() };
+            let is_sweep = pairs.len() > MAX_FILES;
+            if is_sweep {
+                let adds_seed = changed(&leads_to_seed, MAX_FILES)?.iter().any(|pair| pair.old.is_none());
+                pairs = if adds_seed { changed(&|_| true, MAX_SWEEP_FILES)? } else { Vec::new() };
+            }
+            let mut paths = Vec::new();
+            for pair in with_likely_renames(pairs).into_iter().filter(|pair| self.permits_both(pair)) {
+                let present = present_paths.get(&pair.path).unwrap_or(&pair.path).clone();
+                paths.extend(present.strip_prefix(&self.prefix).filter(|_| !is_sweep).map(String::from));
+                if let Some(old) = pair.old_path {
+                    seeds.iter_mut().filter(|seed| **seed == pair.path).for_each(|seed| seed.clone_from(&old));
+                    present_paths.insert(old, present);
+                }
+            }
+            commits.push(paths);
             if commits.len() == MAX_COMMITS {
                 break;
             }

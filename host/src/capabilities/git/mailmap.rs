@@ -8,7 +8,6 @@ const FILE_NAME: &str = ".mailmap";
 const MAX_BYTES: u64 = 4 << 20;
 
 /// By a commit's address and name, in lower case. An empty name stands for any.
-#[derive(Default)]
 pub struct Mailmap(HashMap<[String; 2], String>);
 
 impl Mailmap {

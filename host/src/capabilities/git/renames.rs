@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 
 use git2::Oid;
 
@@ -26,20 +27,27 @@ struct Halves {
     joined: Vec<Pair>,
 }
 
+/// Reads no file: one that was edited as it moved is known by its name, whatever its extension.
+pub(super) fn with_likely_renames(pairs: Vec<Pair>) -> Vec<Pair> {
+    let mut halves = Halves::with_unchanged_joined(pairs);
+    // Many files are called `index` or `mod`, and their folders tell them apart.
+    for names in [2, 1] {
+        halves.join_alike(|pair| {
+            let stem = std::path::Path::new(&pair.path).with_extension("");
+            Some(stem.iter().rev().take(names).map(ToOwned::to_owned).collect::<Vec<_>>())
+        });
+    }
+    halves.into_pairs()
+}
+
 impl Checkout {
-    pub(super) fn with_renames(&self, mut pairs: Vec<Pair>, deadline: &Deadline) -> Result<Vec<Pair>> {
-        pairs.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut take = |kind| pairs.extract_if(.., |pair| pair.kind() == kind).map(Some).collect();
-        let mut halves =
-            Halves { deleted: take(ChangeKind::Deleted), added: take(ChangeKind::Added), joined: pairs };
-        // Of several files with the same contents, git prefers one with the same name.
-        halves.join_unchanged(name);
-        halves.join_unchanged(|_| "");
+    pub(super) fn with_renames(&self, pairs: Vec<Pair>, deadline: &Deadline) -> Result<Vec<Pair>> {
+        let mut halves = Halves::with_unchanged_joined(pairs);
         for (from, to) in self.edited(&halves, deadline)? {
             halves.join(from, to);
         }
         deadline.check()?;
-        Ok(halves.deleted.into_iter().chain(halves.added).flatten().chain(halves.joined).collect())
+        Ok(halves.into_pairs())
     }
 
     /// The halves that are alike, best first. libgit2 would judge by a sample, and often unlike git.
@@ -105,13 +113,28 @@ impl Pieces {
 }
 
 impl Halves {
-    /// Joins files with the same contents, the same type and the same `part` of their paths.
-    fn join_unchanged(&mut self, part: fn(&str) -> &str) {
-        let key = |half: &Option<Pair>| {
-            let pair = half.as_ref()?;
+    fn with_unchanged_joined(mut pairs: Vec<Pair>) -> Self {
+        pairs.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut take = |kind| pairs.extract_if(.., |pair| pair.kind() == kind).map(Some).collect();
+        let mut halves =
+            Self { deleted: take(ChangeKind::Deleted), added: take(ChangeKind::Added), joined: pairs };
+        let contents = |pair: &Pair| {
             let Version { id, mode } = pair.old.or(pair.new)?;
-            Some((id?, if mode == EXECUTABLE { REGULAR } else { mode }, part(&pair.path).to_owned()))
+            Some((id?, if mode == EXECUTABLE { REGULAR } else { mode }))
         };
+        // Of several files with the same contents, git prefers one with the same name.
+        halves.join_alike(|pair| Some((contents(pair)?, name(&pair.path).to_owned())));
+        halves.join_alike(contents);
+        halves
+    }
+
+    fn into_pairs(self) -> Vec<Pair> {
+        self.deleted.into_iter().chain(self.added).flatten().chain(self.joined).collect()
+    }
+
+    /// Joins files that have the same `key`, in the order of their paths.
+    fn join_alike<K: Eq + Hash>(&mut self, key: impl Fn(&Pair) -> Option<K>) {
+        let key = |half: &Option<Pair>| key(half.as_ref()?);
         let mut sources: HashMap<_, Vec<usize>> = HashMap::new();
         for (from, key) in
             self.deleted.iter().enumerate().rev().filter_map(|(at, half)| Some((at, key(half)?)))

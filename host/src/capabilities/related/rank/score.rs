@@ -38,7 +38,8 @@ impl Evidence<'_> {
             (overlap.defines_asked, 2.0, 2.0),
             (overlap.named_by_text, 5.0, 5.0),
             (mention, 25.0, 25.0),
-            (f32::from(!candidate.place.is_source), -6.0, -6.0),
+            // A changelog changes with everything.
+            (f32::from(!candidate.place.is_source), -6.0, -10.0),
         ];
         signals.iter().map(|&(value, without, with)| value * if has_history { with } else { without }).sum()
     }
