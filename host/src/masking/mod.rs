@@ -17,6 +17,7 @@ mod logins;
 mod markdown;
 mod name;
 mod sieve;
+mod starts;
 mod style;
 mod tokens;
 mod value;

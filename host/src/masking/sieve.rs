@@ -8,6 +8,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
+use super::starts::Starts;
 use super::tokens::{MIN_ODD, MIN_RUN};
 
 const BLOCK: usize = 64;
@@ -24,9 +25,7 @@ pub enum Place {
 }
 
 pub struct Sieve {
-    words: Vec<&'static [u8]>,
-    /// The numbers of the words that start with each byte.
-    by_first_byte: Vec<Vec<usize>>,
+    words: Starts,
     banks: [Bank; BANKS],
 }
 
@@ -35,17 +34,14 @@ type Bank = [[[u8; 16]; 2]; HEAD];
 
 impl Sieve {
     pub fn new(words: Vec<&'static [u8]>) -> Self {
-        let (mut by_first_byte, mut groups) = (vec![Vec::new(); 256], [Group::default(); 8 * BANKS]);
-        for (number, word) in words.iter().enumerate() {
-            by_first_byte[usize::from(word[0])].push(number);
-        }
+        let mut groups = [Group::default(); 8 * BANKS];
         let mut by_length = words.clone();
         by_length.sort_by_key(|word| word.len().min(HEAD));
         for word in by_length {
             let best = groups.iter_mut().min_by_key(|group| group.and(word).passes() - group.passes());
             best.into_iter().for_each(|group| *group = group.and(word));
         }
-        Self { words, by_first_byte, banks: from_fn(|number| bank_of(&groups[8 * number..][..8])) }
+        Self { words: Starts::new(words), banks: from_fn(|number| bank_of(&groups[8 * number..][..8])) }
     }
 
     /// Tells the words in order, and the runs in order. Of two words at one place, the earlier listed counts.
@@ -91,11 +87,8 @@ impl Sieve {
     }
 
     fn tell_word(&self, text: &[u8], at: usize, visit: &mut dyn FnMut(Place)) {
-        let rest = &text[at..];
-        let is_here = |word: &[u8]| word.get(1) == rest.get(1) && rest.starts_with(word);
-        let mut alike = self.by_first_byte[usize::from(rest[0])].iter();
-        if let Some(&number) = alike.find(|number| is_here(self.words[**number])) {
-            visit(Place::Word(number, at..at + self.words[number].len()));
+        if let Some((number, length)) = self.words.of(&text[at..]) {
+            visit(Place::Word(number, at..at + length));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 
+use super::starts::Starts;
 use super::value::{is_placeholder, is_random};
 use super::{is_blank, is_quote, name, skip, skip_back};
 
@@ -130,12 +131,7 @@ const PREFIXES: &[&str] = &[
     "xoxs-",
     "ya29.",
 ];
-/// Those that start with each byte.
-static ALIKE: LazyLock<Vec<Vec<&[u8]>>> = LazyLock::new(|| {
-    let mut alike = vec![Vec::new(); 256];
-    PREFIXES.iter().for_each(|prefix| alike[usize::from(prefix.as_bytes()[0])].push(prefix.as_bytes()));
-    alike
-});
+static STARTS: LazyLock<Starts> = LazyLock::new(|| Starts::new(PREFIXES.iter().map(|it| it.as_bytes())));
 /// The path of a webhook is its secret.
 const WEBHOOKS: [&str; 4] =
     ["hooks.slack.com/services/", "hooks.slack.com/workflows/", "/api/webhooks/", "/IncomingWebhook/"];
@@ -216,8 +212,7 @@ fn token_at(text: &[u8], word: &[u8]) -> Option<usize> {
         [b'p', b'a', b't', ..] if word.len() == 17 => dotted().nth(1).is_some_and(|part| is_hex(part, 64)),
         _ => text[word.len()..].starts_with(b".atlasv1."),
     };
-    let alike = ALIKE[usize::from(text[0])].iter().filter(|prefix| prefix[1] == text[1]);
-    let body = || alike.clone().find_map(|prefix| text.strip_prefix(*prefix));
+    let body = || STARTS.of(text).map(|(_, length)| &text[length..]);
     // Each has one long piece, or several with digits, where a name made of words has neither.
     let is_token = |body: &[u8]| {
         let first = body.split(|byte| b"/%".contains(byte)).next().unwrap_or(body);
