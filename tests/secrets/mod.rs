@@ -139,8 +139,18 @@ fn no_built_in_prompt_lets_a_planted_secret_out() {
     for prompt in ["summarize-pr", "project-overview"] {
         shown += &client.text(prompt, json!({}));
     }
-    for (path, ..) in &planted {
-        shown += &client.get("debug-help", json!({"error": "it fails", "file": path})).to_string();
+    // Each of these renders reads all the files that are there, so only a few are at a time.
+    git(&scratch, "rm -qr .");
+    for few in planted.chunks(16) {
+        for (path, text, _) in few {
+            scratch.write(&format!("project/{path}"), text);
+        }
+        for (path, ..) in few {
+            let reply = client.get("debug-help", json!({"error": "it fails", "file": path})).to_string();
+            assert!(reply.contains("[masked]") || reply.contains("private key"), "{reply}");
+            shown += &reply;
+        }
+        git(&scratch, "clean -qfdx");
     }
     shown.has("rotate:[masked]").has("POSTGRES_PASSWORD: [masked]");
     for (path, _, secrets) in &planted {
