@@ -22,6 +22,7 @@ mod sandbox;
 mod server;
 
 mod arguments;
+#[path = "../../common/bulk.rs"]
 mod bulk;
 mod contract;
 mod digest;

@@ -134,7 +134,7 @@ fn a_release_follows_the_last_that_was_no_preview_of_its_own_package() {
         git(&scratch, &["tag", tag]);
     }
     scratch.render("release-notes", &[]).ok().has("adds to `v1.0.0`").has("Work for v2.0.0-beta.1");
-    scratch.render("release-notes", &["to=v2.0.0-rc.1"]).ok().has("adds to `v2.0.0-beta.1`");
+    scratch.render("release-notes", &["to=v2.0.0-rc.1"]).ok().has("adds to `v2.0.0-beta.1`, the tag before");
 
     let package = scratch.path("project/packages/pcre2");
     let mut command = scratch.command(&["render", "release-notes"]);

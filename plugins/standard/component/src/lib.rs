@@ -3,6 +3,8 @@
 //! Each prompt puts its material first and its request last, where a model heeds it best. Only
 //! the material is shortenable, so the request survives any token budget.
 
+#[path = "../../../../common/bulk.rs"]
+mod bulk;
 mod changes;
 mod code;
 mod document;

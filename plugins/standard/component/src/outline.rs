@@ -30,13 +30,18 @@ fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
+/// JavaScript's names may have a `$`.
+fn ends_script_name(letter: char) -> bool {
+    !is_in_name(letter) && letter != '$'
+}
+
 pub fn names(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|letter| !is_in_name(letter)).filter(|name| !name.is_empty())
 }
 
 /// In JavaScript `$name` and `name$` are other names, which a search for the word finds too.
 pub fn has_only_namesakes(line: &str, name: &str, language: &str) -> bool {
-    let mut names = line.split(|letter| !is_in_name(letter) && letter != '$');
+    let mut names = line.split(ends_script_name);
     is_among(SCRIPTS, language) && name.chars().all(is_in_name) && names.all(|it| it != name)
 }
 
@@ -77,7 +82,7 @@ fn indent(line: &str) -> usize {
 
 /// A name at the start of `text`, and what follows it.
 fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|letter| !is_in_name(letter) && letter != '$').unwrap_or(text.len()))
+    text.split_at(text.find(ends_script_name).unwrap_or(text.len()))
 }
 
 /// The name that a line defines: a function, a type, or a variable that is not local.

@@ -55,7 +55,9 @@ pub fn release_notes(
         Some(from) => (Some(from.to_owned()), to, ""),
         None => {
             require(&repository, to)?;
-            (series::previous_tag(&repository, &project, to)?, to, ", the release before it")
+            let tag = series::previous_tag(&repository, &project, to)?;
+            let is_preview = tag.as_deref().is_some_and(series::is_preview);
+            (tag, to, if is_preview { ", the tag before it" } else { ", the release before it" })
         }
     };
     from.as_deref().into_iter().chain([to]).try_for_each(|end| require(&repository, end))?;

@@ -61,7 +61,7 @@ fn prefix(tag: &str) -> &str {
     first.map_or_else(|| tag.split(is_number).next().unwrap_or_default(), |it| it.trim_end_matches(is_number))
 }
 
-fn is_preview(tag: &str) -> bool {
+pub fn is_preview(tag: &str) -> bool {
     let version = tag[prefix(tag).len()..].to_ascii_lowercase();
     version.split(|it: char| !it.is_alphabetic()).any(|word| is_among(PREVIEWS, word))
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use prompthost_sdk::format::{language_of, one_line};
 
 use super::edits::{Edit, Hunks, edits, hunks};
+use crate::bulk::Bulk;
 use crate::order::{gathered, sorted};
 use crate::project::related::{Subject, is_distinctive};
 use crate::project::test_file::is_test;
 use crate::project::{File, Paragraphs, Project, is_aside};
-use crate::{excerpt, is_among, outline};
+use crate::outline;
 
 const MAX_NEW_FILES: usize = 100;
 const MAX_NEW_BYTES: usize = 4 << 20;
@@ -49,15 +50,11 @@ pub fn as_diff(project: &Project, paths: &[String]) -> String {
 
 /// The handwritten code that `diff` changes. It shows a new file whole already.
 pub fn read<'a>(project: &Project, diff: &'a str) -> Vec<Touched<'a>> {
-    let is_copied =
-        |path: &str| path.split(['/', '.']).any(|name| is_among("vendor node_modules dist min", name));
-    let is_generated = |file: &File| {
-        ["DO NOT EDIT", "@generated"].iter().any(|it| excerpt::head(&file.text, 500).contains(it))
-    };
-    let files = hunks(diff).into_iter().filter(|(path, _)| outline::is_code(path) && !is_copied(path));
+    let is_handwritten = |path: &str| outline::is_code(path) && Bulk::of_path(path).is_none();
+    let files = hunks(diff).into_iter().filter(|(path, _)| is_handwritten(path));
     let files = sorted(files, |(path, _)| is_test(path)).into_iter().take(MAX_FILES);
     let read = files.take_while(|_| !project.is_late()).filter_map(|(path, mut hunks)| {
-        let file = project.read(path).filter(|file| !is_generated(file))?;
+        let file = project.read(path).filter(|file| Bulk::of(path, file.text.as_bytes()).is_none())?;
         let lines = file.lines();
         // Under a clean filter the diff is of what git stores, and the working copy may be its plain text.
         if !hunks.agree_with(&lines) {

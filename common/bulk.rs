@@ -1,4 +1,5 @@
-//! Files that tools wrote, and that nobody reads line by line.
+//! Files that tools wrote, and that nobody reads line by line. The host and the built-in pack both
+//! compile this file.
 
 use std::fmt;
 
