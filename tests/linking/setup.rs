@@ -190,8 +190,10 @@ fn an_entry_outlives_the_cache_that_setup_ran_from() {
     let copy = Path::new(config["mcpServers"]["prompthost"]["command"].as_str().unwrap());
     assert!(copy.starts_with(scratch.path(Scratch::STATE)), "{config}");
 
-    fs::write(copy, "an older version").unwrap();
-    run_from("uv/archive-v0/x1/bin", &["link", "gemini-cli"]).stderr.has("a copy");
+    for folder in ["uv/archive-v0/x1/bin", "pipx/Cache/1f/Scripts"] {
+        fs::write(copy, "an older version").unwrap();
+        run_from(folder, &["link", "gemini-cli"]).stderr.has("a copy");
+    }
     caches.close().unwrap();
     assert_eq!(Client::start(command(copy, &[])).open(Era::Handshake).names(), ["fix"]);
 }
@@ -211,4 +213,22 @@ fn codex_is_told_to_keep_a_long_result_unless_the_user_has_set_a_limit() {
         125_000
     );
     assert_eq!(limit_after("[mcp_servers.prompthost.tools.render_prompt]\noutput_token_limit = 9\n"), 9);
+}
+
+#[cfg(windows)]
+#[test]
+fn claude_desktop_as_a_package_gets_the_file_that_it_reads() {
+    const USUAL: &str = "config/Claude/claude_desktop_config.json";
+    const OWN: &str = "cache/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    for (existing, read) in [(&[][..], OWN), (&[USUAL], USUAL), (&[USUAL, OWN], OWN)] {
+        let mut scratch = scratch();
+        let local = scratch.path("cache");
+        scratch.env("LOCALAPPDATA", local.to_str().unwrap());
+        scratch.write("cache/Packages/Claude_x1/Settings/settings.dat", "");
+        for file in existing {
+            scratch.write(file, "{}");
+        }
+        scratch.run(&["setup", "claude-desktop", "--write"]).ok();
+        scratch.read(read).has("prompthost");
+    }
 }

@@ -9,9 +9,21 @@ use crate::config::Setup;
 use crate::error::{Context, Result};
 
 const CLAUDE_CONFIG_DIR: &str = "CLAUDE_CONFIG_DIR";
+const CLAUDE_DESKTOP_FILE: &str = "claude_desktop_config.json";
 
 fn variable(name: &str) -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(name)?).ok()
+}
+
+/// Installed as a package (MSIX), it has a folder of its own, whose files hide those of the usual one.
+fn claude_desktop_on_windows(native: &impl BaseStrategy) -> PathBuf {
+    let usual = native.config_dir().join("Claude");
+    let packages = std::fs::read_dir(native.cache_dir().join("Packages")).into_iter().flatten().flatten();
+    packages
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| package.path().join(r"LocalCache\Roaming\Claude"))
+        .find(|own| own.join(CLAUDE_DESKTOP_FILE).exists() || !usual.join(CLAUDE_DESKTOP_FILE).exists())
+        .unwrap_or(usual)
 }
 
 impl Agent {
@@ -25,6 +37,7 @@ impl Agent {
         Ok(match self {
             Self::ClaudeCode => moved(CLAUDE_CONFIG_DIR, ".claude")?,
             Self::ClaudeDesktop if cfg!(target_os = "macos") => native()?.data_dir().join("Claude"),
+            Self::ClaudeDesktop if cfg!(windows) => claude_desktop_on_windows(&native()?),
             Self::ClaudeDesktop => native()?.config_dir().join("Claude"),
             Self::Vscode => project()?.join(".vscode"),
             // Cursor's `${workspaceFolder}` is the folder that holds this one, so not the one at home.
@@ -49,7 +62,7 @@ impl Agent {
         Ok(match self {
             Self::ClaudeCode if variable(CLAUDE_CONFIG_DIR).is_some() => folder.join(".claude.json"),
             Self::ClaudeCode => folder.with_file_name(".claude.json"),
-            Self::ClaudeDesktop => folder.join("claude_desktop_config.json"),
+            Self::ClaudeDesktop => folder.join(CLAUDE_DESKTOP_FILE),
             Self::Vscode | Self::Cursor => folder.join("mcp.json"),
             Self::GeminiCli | Self::QwenCode | Self::Zed => folder.join("settings.json"),
             Self::Codex => folder.join("config.toml"),

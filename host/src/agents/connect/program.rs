@@ -11,8 +11,8 @@ use crate::error::{Context, Result};
 use crate::platform;
 use crate::storage::Staged;
 
-/// Those of npm, pnpm and pipx, and the systems' own.
-const CACHES: [&str; 4] = ["_npx", "dlx", ".cache", "Caches"];
+/// Those of npm, of pnpm and of pipx on Windows, and the systems' own.
+const CACHES: [&str; 5] = ["_npx", "dlx", "Cache", ".cache", "Caches"];
 /// Those of uv, Bun and Yarn, which end in a version or an id.
 const NUMBERED_CACHES: [&str; 4] = ["archive-v", "environments-v", "bunx-", "dlx-"];
 const RETIRED: &str = "retired-";
