@@ -77,6 +77,10 @@ export class User {
       APPDATA: join(home, "AppData/Roaming"),
       LOCALAPPDATA: join(home, "AppData/Local"),
       ...(process.env.PATHEXT && { PATHEXT: process.env.PATHEXT }),
+      // Without it, Windows PowerShell first analyses every module that is installed.
+      ...(process.env.PSModuleAnalysisCachePath && {
+        PSModuleAnalysisCachePath: process.env.PSModuleAnalysisCachePath,
+      }),
       npm_config_registry: `${mirror.url}/npm/`,
       npm_config_cache: this.caches[0],
       npm_config_audit: "false",

@@ -189,27 +189,37 @@ impl Drop for Web {
 }
 
 /// A loopback port that refuses connections, and that nothing else can take meanwhile.
-pub struct ClosedPort(tokio::net::TcpSocket);
+pub struct ClosedPort {
+    address: SocketAddr,
+    _hold: Option<tokio::net::TcpSocket>,
+}
 
 impl ClosedPort {
+    /// macOS would leave a connection to a held port unanswered, so there it is only free.
     pub fn reserve() -> Self {
-        let socket = tokio::net::TcpSocket::new_v4().unwrap();
-        socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-        Self(socket)
+        let socket = bound();
+        Self { address: socket.local_addr().unwrap(), _hold: (!cfg!(target_os = "macos")).then_some(socket) }
     }
 
     /// A port for a server that cannot pick its own. While the hold lasts, Linux gives the port only to
     /// one that names it. Other systems would refuse that one too.
     #[cfg(unix)]
     pub fn for_server() -> (u16, Option<Self>) {
-        let hold = Self::reserve();
-        hold.0.set_reuseaddr(true).unwrap();
-        (hold.address().port(), cfg!(target_os = "linux").then_some(hold))
+        let socket = bound();
+        socket.set_reuseaddr(true).unwrap();
+        let hold = Self { address: socket.local_addr().unwrap(), _hold: Some(socket) };
+        (hold.address.port(), cfg!(target_os = "linux").then_some(hold))
     }
 
     pub fn address(&self) -> SocketAddr {
-        self.0.local_addr().unwrap()
+        self.address
     }
+}
+
+fn bound() -> tokio::net::TcpSocket {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    socket
 }
 
 /// PEM files of a new authority, and of the certificate that it gave a server.
