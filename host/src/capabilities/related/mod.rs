@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
+pub use self::rank::is_test;
 use self::rank::{Candidate, MAX_TEXT_BYTES, Query, is_source};
 use super::files::{self, Folder, PROJECT};
 use super::git::{self, Repository};

@@ -6,6 +6,7 @@ use super::lines;
 use super::section::{self, GIT_HEADER, Kind, Section};
 use super::share::{self, Claim};
 use crate::bulk::Bulk;
+use crate::capabilities::is_test;
 use crate::text::{count, one_line, shorten};
 
 /// Bulky files are shown while together they are this small: one new dependency is worth reading.
@@ -50,6 +51,7 @@ struct Part<'a> {
     /// It is its summary, whatever room there is.
     is_shrunk: bool,
     is_low: bool,
+    is_aside: bool,
 }
 
 impl<'a> Diff<'a> {
@@ -135,7 +137,11 @@ impl<'a> Diff<'a> {
 
 /// The text of `parts` in `room`, and the names that are left for a list.
 fn fit<'a>(parts: &[&'a Part], naming: Naming, room: usize) -> (String, Vec<&'a str>) {
-    let claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
+    let mut claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
+    let is_crowded = claims.iter().filter(|it| !it.is_low).map(|it| it.useful).sum::<usize>() > room;
+    if is_crowded && parts.iter().any(|part| part.section.kind == Kind::File && !part.is_low && !part.is_aside) {
+        claims.iter_mut().zip(parts).for_each(|(claim, part)| claim.is_low |= part.is_aside);
+    }
     let mut texts = vec![None; parts.len()];
     share::share(&claims, room, |index, room| {
         texts[index] = parts[index].fit(naming, room);
@@ -152,7 +158,8 @@ impl<'a> Part<'a> {
         let name = if is_file { label(section.path()) } else { source.into() };
         // What a change is for shows in what it adds, more than in a file that it deletes.
         let (bulk, is_low) = if is_file { (section.bulk(), section.is_deleted()) } else { (None, false) };
-        Self { section, name, bulk, summary: String::new(), is_shrunk: false, is_low }
+        let is_aside = is_file && is_aside(section.path());
+        Self { section, name, bulk, summary: String::new(), is_shrunk: false, is_low, is_aside }
     }
 
     fn summarize(&self) -> String {
@@ -236,6 +243,11 @@ impl<'a> Part<'a> {
         }
         Some(kept.iter().map(|line| &*line.shown).chain([&*ending]).collect())
     }
+}
+
+/// Whether a file gives way to the product's own where not all can be shown.
+fn is_aside(path: &str) -> bool {
+    is_test(path) || [".snap", ".md", ".mdx", ".rst", ".adoc"].iter().any(|ending| path.ends_with(ending))
 }
 
 fn label(path: &str) -> String {

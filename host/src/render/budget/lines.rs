@@ -22,6 +22,11 @@ pub fn count(text: &str) -> usize {
         + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
+/// The size of `text` with each long line shortened as far as it may be.
+pub fn shortest(text: &str) -> usize {
+    text.split_inclusive('\n').map(|line| line.len().min(LONG_LINE_BYTES.1)).sum()
+}
+
 /// The first lines of `text` that fit in `room`, and their size.
 pub fn first(text: &str, room: usize) -> (Vec<Line<'_>>, usize) {
     fitting(text.split_inclusive('\n'), longest(text, room), room)

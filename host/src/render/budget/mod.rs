@@ -61,13 +61,28 @@ pub fn enforce(rendering: &mut Rendering, notes: &Notes, tokens: u32) -> Result<
          give it less input, or raise `limits.tokens`",
         needed.div_ceil(BYTES_PER_TOKEN)
     );
-    let fitted = fit(&pieces, &sources(&slots, notes), limit - fixed);
+    let mut sources = sources(&slots, notes);
+    if total > limit {
+        prefer_to_long_lines(&mut sources, &pieces, limit - fixed);
+    }
+    let fitted = fit(&pieces, &sources, limit - fixed);
     for (slot, text) in slots.into_iter().zip(fitted) {
         if let Some(text) = text {
             *slot.text = text;
         }
     }
     Ok(())
+}
+
+/// Low sources are worth more than the rest of a long line, so they may have half the room that it would take.
+fn prefer_to_long_lines(sources: &mut [Source], pieces: &[Piece], room: usize) {
+    let size = |source: &Source, of: fn(&Piece) -> usize| source.pieces.iter().map(|at| of(&pieces[*at])).sum();
+    let needed = sources.iter().filter(|it| !it.is_low).map(|it| size(it, |piece| piece.with_short_lines()));
+    let mut spare = room.saturating_sub(needed.sum::<usize>()) / 2;
+    for source in sources.iter_mut().filter(|it| it.is_low) {
+        let Some(rest) = spare.checked_sub(size(source, |piece| piece.whole())) else { break };
+        (spare, source.is_low) = (rest, false);
+    }
 }
 
 /// Each piece's new text, if it changes.

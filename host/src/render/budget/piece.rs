@@ -69,6 +69,11 @@ impl<'a> Piece<'a> {
         self.whole.len()
     }
 
+    /// Its size with every line, but only the start of a long one.
+    pub fn with_short_lines(&self) -> usize {
+        lines::shortest(&self.whole)
+    }
+
     /// Its size as a notice alone.
     pub fn least(&self) -> usize {
         self.left_out().len().min(self.whole())

@@ -210,3 +210,23 @@ fn a_diff_that_git_did_not_write_needs_the_note() {
     let after = fitted(&[("patch", &text)], &[("patch", CUT, "diff")], 100_000).unwrap();
     assert_eq!(after[0], "[yarn.lock: lock file, +900 -0 lines left out]\n".to_owned() + &file("a.js", 1));
 }
+
+#[test]
+fn a_long_line_leaves_room_for_low_sources() {
+    let (main, context) = (format!("{}\nafter\n", "f(x);".repeat(9000)), numbered("", 300));
+    let spans = [("main", &*main), ("context", &context)];
+    let after = fitted(&spans, &[("context", PRIORITY, "low")], 4000).unwrap();
+    assert!(after[0].len() > 9000 && after[0].ends_with("after\n") && after[1] == context, "{after:?}");
+}
+
+#[test]
+fn tests_and_docs_give_way_only_where_not_every_file_can_be_shown() {
+    let paths = ["README.md", "__tests__/a.ts.snap", "a_test.go", "src/a.go", "src/b.css"];
+    let text: String = paths.map(|path| changed(path, 1, 900)).concat();
+    let shown = |text: &str, tokens| {
+        let after = one("the diff", text, tokens);
+        paths.map(|path| after.contains(&format!("+++ b/{path}")))
+    };
+    assert_eq!(shown(&text, 1200), [false, false, false, true, true]);
+    assert_eq!(shown(&text, 2400), [true; 5]);
+}

@@ -17,7 +17,7 @@ use lexicon::{Hit, Lexicon};
 use mentions::Mentions;
 use overlap::Census;
 use paths::Place;
-pub use paths::is_source;
+pub use paths::{is_source, is_test};
 use score::Evidence;
 pub use words::MAX_TEXT_BYTES;
 

@@ -20,7 +20,7 @@ pub fn is_source(path: &str) -> bool {
 }
 
 /// Whether a file is named as a test, or lies among tests.
-fn is_test(path: &str) -> bool {
+pub fn is_test(path: &str) -> bool {
     let (folder, stem, _) = split(path);
     let holds_tests =
         |name: &str| name == "e2e" || parts(name).last().is_some_and(|last| is_among(last, TEST_FOLDERS));
