@@ -112,3 +112,12 @@ fn a_reason_claims_no_more_than_the_words_show() {
     related(&scratch, "'src/shop/cart.py' text='add_item'").has("order.py: uses `add_item`\n");
     related(&scratch, "text='who rounds a coupon'").has("NEWS.md: mentions `rounds`, `coupon`");
 }
+
+#[test]
+fn a_test_is_not_claimed_for_a_namesake_in_another_package() {
+    let paths = ["s3/config.go", "s3/config_test.go", "b2/config.go", "b2/config_test.go"];
+    let scratch = project(&paths.map(|path| (path, "package store\n")));
+    scratch.config(&[GRANT, PATIENT].concat());
+    related(&scratch, "'s3/config.go'").has("s3/config_test.go: tests it").lacks("b2/config_test.go: tests");
+    related(&scratch, "'s3/config_test.go'").has("s3/config.go: is tested by").lacks("b2/config.go: is tested");
+}

@@ -7,6 +7,9 @@ use super::overlap::rarity;
 use super::paths::Place;
 use super::words::Key;
 
+/// Bounds the time that a common name takes.
+const MAX_RIVALS: usize = 200;
+
 /// Each measure is from 0 to 1, for the seed that suits it best.
 #[derive(Default)]
 pub struct Likeness {
@@ -31,6 +34,17 @@ pub fn measure(seeds: &[Place], candidates: &[Candidate]) -> Vec<Likeness> {
     let of_seeds: Vec<_> =
         seeds.iter().map(|seed| (weigh(&seed.subject_parts), total(&weigh(&seed.all_parts)))).collect();
 
+    let mut namesakes: HashMap<Key, Vec<&Place>> = HashMap::default();
+    let places = candidates.iter().map(|candidate| &candidate.place).chain(seeds);
+    for place in places.filter(|place| place.is_source && !place.is_test) {
+        namesakes.entry(place.subject).or_default().push(place);
+    }
+    // Of several files of one name, a test is about the one whose path is most like its own.
+    let is_nearest = |test: &Place, code: &Place| {
+        let rivals = namesakes.get(&code.subject).into_iter().flatten();
+        rivals.take(MAX_RIVALS).all(|rival| nearness(test, rival) <= nearness(test, code))
+    };
+
     let mut likenesses = Vec::with_capacity(candidates.len());
     for Candidate { place, .. } in candidates {
         let (name, path) = (weigh(&place.subject_parts), weigh(&place.all_parts));
@@ -43,13 +57,19 @@ pub fn measure(seeds: &[Place], candidates: &[Candidate]) -> Vec<Likeness> {
             if mutual > best.namesake.0 {
                 best.namesake = (mutual, at);
             }
-            if mutual > best.test_pair.0 && place.is_source && place.is_test != seed.is_test {
+            let (test, code) = if place.is_test { (place, seed) } else { (seed, place) };
+            if mutual > best.test_pair.0 && place.is_source && test.is_test && !code.is_test && is_nearest(test, code) {
                 best.test_pair = (mutual, at);
             }
         }
         likenesses.push(best);
     }
     likenesses
+}
+
+/// The parts that two paths have in common.
+fn nearness(one: &Place, other: &Place) -> usize {
+    one.all_parts.iter().filter(|part| other.all_parts.contains(part)).count()
 }
 
 /// From 0 to 2, for when it is not yet known which parts are rare.

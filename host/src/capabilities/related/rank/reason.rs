@@ -24,11 +24,12 @@ pub fn explain(evidence: &Evidence<'_>, seeds: &[Place], census: &Census<'_>) ->
     let verb = if place.is_test { "tests" } else { "is tested by" };
     let asked = asked_words(hits, census);
     let links = linking_words(hits, census);
-    let link = links.iter().find(|hit| asked.iter().all(|other| other.term() != hit.term()));
+    let is_unsaid = |hit: &Hit| asked.iter().all(|other| other.term() != hit.term());
+    let link = links.iter().find(|hit| is_unsaid(hit));
     let link = link.filter(|hit| is_credible(hit, evidence, seeds, census));
     let named_seed = hits
         .iter()
-        .filter(|hit| is_rare(hit.term(), census))
+        .filter(|hit| is_rare(hit.term(), census) && is_unsaid(hit))
         .find_map(|hit| census.get(hit.term()).0.subject_of);
     let is_named = overlap.named_by_seed > 0.0
         && census.lexicon.find(place.subject).is_some_and(|term| is_rare(term, census));
