@@ -162,6 +162,7 @@ fn a_request_with_no_answer_fails_the_case_and_reaches_no_server() {
     let report = refusal(&pack(r#"{{http "api" "issues" state="open"}}"#, &setup));
     report.has("[[http.api.answers]]\n    path = \"issues?state=open\"");
     assert!(server.accept().is_err());
+    refusal(&pack(r#"{{http "api" "a"}}"#, "")).has("Put the table in the case itself");
 }
 
 #[test]

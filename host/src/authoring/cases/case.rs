@@ -16,7 +16,7 @@ use crate::capabilities::files::FilesGrant;
 use crate::config::explain_toml;
 use crate::contract::Role;
 use crate::distribution::document::{Document, set};
-use crate::error::{Context, Error, Result, ensure};
+use crate::error::{Context, Error, ErrorKind, Result, ensure};
 use crate::render::{Rendered, Turn};
 
 #[derive(Deserialize)]
@@ -86,6 +86,11 @@ impl Case {
         match (outcome, &self.error) {
             (Err(got), Some(part)) if !part.is_empty() && got.message.contains(part) => None,
             (Err(got), Some(part)) => Some(format!("expected an error with: {part}\ngot: {got}")),
+            (Err(got), None) if got.kind == ErrorKind::Denied => Some(format!(
+                "error: {}\nA case does not read prompthost.toml. Put the table in the case itself, as \
+                 [git], [files.LABEL], [databases.LABEL] or [http.LABEL].",
+                got.message.trim_end()
+            )),
             (Err(got), None) => Some(format!("error: {got}")),
             (Ok(rendered), _) => {
                 let description =
