@@ -184,11 +184,12 @@ mod tests {
     #[test]
     fn it_finds_what_a_look_at_each_byte_finds() {
         let (sieve, mut random) = (&SEARCH.0, fastrand::Rng::with_seed(13));
+        let listed = sieve.words.words();
         for _ in 0..2000 {
             let mut text = Vec::new();
             for _ in 0..random.usize(..12) {
                 match random.u8(..4) {
-                    0 => text.extend(sieve.words[random.usize(..sieve.words.len())]),
+                    0 => text.extend(listed[random.usize(..listed.len())]),
                     1 => text.extend((0..random.usize(..4)).map(|_| random.u8(..))),
                     2 => text.extend((0..random.usize(..30)).map(|_| random.lowercase() as u8)),
                     _ => text.extend((0..random.usize(..90)).map(|_| random.alphanumeric() as u8)),
@@ -199,7 +200,7 @@ mod tests {
                 Place::Word(number, word) => words.push((word.start, number)),
                 Place::Run(run) => runs.push(&text[run]),
             });
-            let word_at = |at| Some((at, sieve.words.iter().position(|word| text[at..].starts_with(word))?));
+            let word_at = |at| Some((at, listed.iter().position(|word| text[at..].starts_with(word))?));
             assert_eq!(words, (0..text.len()).filter_map(word_at).collect::<Vec<_>>());
             let is_odd = |byte: &&u8| byte.is_ascii_digit() || byte.is_ascii_uppercase();
             let expected = text.split(|byte| !tokens::is_part(*byte));

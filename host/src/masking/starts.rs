@@ -22,3 +22,13 @@ impl Starts {
         Some((*number, word.len()))
     }
 }
+
+#[cfg(test)]
+impl Starts {
+    /// In the order in which they were listed.
+    pub fn words(&self) -> Vec<&'static [u8]> {
+        let mut numbered = self.by_first_byte.concat();
+        numbered.sort_unstable();
+        numbered.into_iter().map(|(_, word)| word).collect()
+    }
+}
