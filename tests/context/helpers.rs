@@ -42,7 +42,9 @@ fn code_files_takes_paths_items_a_folder_or_a_pattern_and_names_what_it_cannot_s
         ("'src/*' limit=1", format!("{python}\n\n[truncated: files beyond these 1 left out]")),
         ("(list 'src/a.rs' (glob 'src/*'))", format!("{rust}\n\n{python}")),
         ("'src/a.rs' tail=1 numbered=true", "`src/a.rs`:\n```rust\n2:x\n```".into()),
-        ("'*.none'", "(no files)".into()),
+        ("(list 'src/*.rs' 'src/[id].py')", format!("{rust}\n\n{python}")),
+        ("'**/*.none'", "(no files)".into()),
+        ("'*.rs'", "(no files at the top; `**/*.rs` looks in every folder)".into()),
         ("'gone.rs'", "[`gone.rs` left out: it does not exist]".into()),
     ] {
         assert_eq!(shown(&scratch, &["{{codeFiles ", operands, "}}"].concat()), printed, "{operands}");
@@ -50,6 +52,7 @@ fn code_files_takes_paths_items_a_folder_or_a_pattern_and_names_what_it_cannot_s
     assert_eq!(shown(&scratch, "{{concat (codeFiles '**/*.rs') '!'}}"), format!("{rust}!"));
     let text = shown(&scratch, "{{codeFiles (list '.env' 'b.bin' 'src/a.rs')}}");
     text.has("[`.env` left out: this pack may not read it]").has("[`b.bin` left out: ").has(rust);
+    render(&scratch, "{{related 'src/*.rs'}}").failure().has("a path is needed here, not a pattern");
     render(&scratch, r#"{{codeFiles [{"name": "a"}]}}"#).failure().has("the field `path`");
 }
 
@@ -134,4 +137,12 @@ fn a_name_that_an_item_lacks_is_an_argument() {
     let scratch = project(&[("a.txt", "hit")]);
     scratch.plugin("a.prompt", "{{#each (search 'hit')}}{{path}} {{why}} {{related}} {{list}}{{/each}}");
     scratch.render("a", &["why=1", "related=2", "list=3"]).ok().has("a.txt 1 2 3");
+}
+
+#[test]
+fn a_regex_keeps_its_backslashes_with_or_without_doubling() {
+    let scratch = project(&[("a.py", "def escape(x):\ndef escaped(x):\n")]);
+    for pattern in [r"\bdef\s+escape\b\(", r"\\bdef\\s+escape\\b\\("] {
+        shown(&scratch, &["{{search '", pattern, "' regex=true}}"].concat()).has("escape(x)").lacks("escaped");
+    }
 }

@@ -67,6 +67,10 @@ fn changes_take_every_kind_of_range_and_a_choice_of_files() {
         ("{{codeFiles (gitChanges 'v1' paths='gone.md')}}", "[`gone.md` left out: it was deleted]"),
     ]);
     shown("{{gitDiff (gitForkPoint) paths=(list 'src' 'none')}}").has("-two\n+2\n+three").lacks("gone.md");
+    for operands in ["paths='!*.md'", "paths=(list 'src' 'gone.md' '!gone.md')", "exclude='!gone.md'"] {
+        shown(&["{{gitChanges 'v1' ", operands, "}}"].concat()).has("src/").lacks("gone.md");
+    }
+    shown("{{related (gitChanges 'v1' paths='gone.md')}}").has("new.md (changed with it once)");
     shown("{{gitDiff paths='src'}}").has(" 2\n+three");
     run(&Scratch::new(), "{{gitDiff 'staged' base='main'}}").stdout.has("not both");
 }

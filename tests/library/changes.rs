@@ -249,3 +249,39 @@ fn release_notes_keep_to_one_package_only_if_it_is_meant() {
     scratch.render("release-notes", &[]).ok().has("Add coupons").lacks("If `ui@` marks");
     scratch.render("release-notes", &["from=ui@1.0.0"]).ok().has("If `ui@` marks");
 }
+
+#[test]
+fn a_release_follows_the_last_one_that_was_merged_during_its_betas() {
+    let scratch = started(&[]);
+    let release = |tag: &str| {
+        commit(&scratch, tag, tag, &format!("Work for {tag}"));
+        git(&scratch, &["tag", tag]);
+    };
+    release("v1.0.0");
+    git(&scratch, &["branch", "fixes"]);
+    commit(&scratch, "a", "a", "Prepare");
+    commit(&scratch, "b", "b", "Prepare more");
+    release("v2.0.0-beta.1");
+    git(&scratch, &["switch", "fixes"]);
+    release("v1.0.1");
+    release("v1.0.2");
+    git(&scratch, &["switch", "main"]);
+    git(&scratch, &["merge", "--no-edit", "v1.0.1"]);
+    release("v2.0.0");
+    let notes = scratch.render("release-notes", &["to=v2.0.0"]).ok();
+    notes.has("adds to `v1.0.1`").has("Work for v2.0.0-beta.1").lacks("Work for v1.0.1");
+}
+
+#[test]
+fn a_review_of_a_rename_shows_the_imports_that_it_left_behind() {
+    let scratch = started(&[
+        ("src/util.ts", "export const one = 1\n"),
+        ("src/stale.ts", "import { one } from './util'\n"),
+        ("src/mended.ts", "import { one } from './util'\n"),
+        ("other/own.ts", "import { two } from './util'\n"),
+    ]);
+    git(&scratch, &["mv", "src/util.ts", "src/numbers.ts"]);
+    scratch.write("project/src/mended.ts", "import { one } from './numbers'\n");
+    let review = scratch.render("review-changes", &[]).ok();
+    review.has("src/stale.ts:1:import { one } from './util'").lacks("src/mended.ts:1").lacks("other/own.ts:1");
+}

@@ -49,6 +49,7 @@ fn write_tests_finds_the_framework_at_the_root_and_says_when_there_are_no_tests(
         ("packages/cart/package.json", r#"{"name": "cart"}"#),
         ("packages/cart/src/sum.ts", "export const sum = 1\n"),
         ("packages/cart/src/__tests__/menu.spec.ts", "it('shows the STYLE')\n"),
+        ("packages/cart/__tests__/sum.ts", "export function helper() {}\n"),
         ("engine/lib.rs", "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {}\n}\n"),
         ("tools/report.py", "rows = []\n"),
         ("tools/big.py", "rows = []\n"),
@@ -57,7 +58,7 @@ fn write_tests_finds_the_framework_at_the_root_and_says_when_there_are_no_tests(
     ]);
     let mut client = scratch.serve(&[]);
     let mut tests_for = |file: &str| client.text("write-tests", json!({"file": file}));
-    tests_for("packages/cart/src/sum.ts").has("Use vitest.").has("STYLE").lacks("It has tests");
+    tests_for("packages/cart/src/sum.ts").has("Use vitest.").has("STYLE").lacks("holds its tests");
     tests_for("lone/main.go").has("I found no tests for it.");
     tests_for("engine/lib.rs").has("tests of its own").lacks("no tests");
     tests_for("tools/big.py").has("Setup 1.").has("3001: def test_last").lacks("Setup 2000.");
@@ -248,4 +249,11 @@ fn tests_are_found_in_testing_and_the_end_of_a_path_is_told_the_whole() {
     let scratch = project(&[("src/shop/cart.py", CART), ("testing/test_cart.py", "def test_total(): OWN\n")]);
     scratch.render("write-tests", &["file=src/shop/cart.py"]).ok().has("OWN").lacks("No tests are named");
     scratch.render("code-review", &["file=cart.py"]).failure().has("did you mean `src/shop/cart.py`?");
+}
+
+#[test]
+fn a_symbol_may_be_defined_in_a_notebook() {
+    let cell = json!({"cell_type": "code", "source": "def load_rows():\n    return []\n"});
+    let scratch = project(&[("a.ipynb", &json!({"cells": [cell]}).to_string())]);
+    scratch.render("explain-symbol", &["symbol=load_rows"]).ok().has("Defined in `a.ipynb`");
 }

@@ -173,7 +173,11 @@ fn check_regular(path: &str, place: &Place) -> Result<()> {
 }
 
 fn missing(path: &str, near: Option<String>) -> Error {
-    let hint = near.map_or_else(String::new, |near| format!("; did you mean {}?", quote(&near)));
+    let hint = match near {
+        _ if path.contains('*') => "; a path is needed here, not a pattern".into(),
+        Some(near) => format!("; did you mean {}?", quote(&near)),
+        None => String::new(),
+    };
     Error::not_found(format!("{} does not exist{hint}", shown(path)))
 }
 

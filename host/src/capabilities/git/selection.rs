@@ -30,9 +30,13 @@ struct Entries {
 
 impl Selected {
     pub fn new(Selection { paths, exclude }: &Selection, gate: &Gate) -> Result<Self> {
+        let (negated, plain): (Vec<_>, Vec<_>) =
+            paths.iter().map(String::as_str).partition(|it| it.starts_with('!'));
+        let unwanted = exclude.iter().map(String::as_str).chain(negated);
+        let unwanted: Vec<_> = unwanted.map(|it| it.strip_prefix('!').unwrap_or(it)).collect();
         let wanted =
-            Some(Entries::new(paths, gate)?).filter(|it| !it.spelled.is_empty() && !it.spelled.contains(""));
-        Ok(Self { wanted, unwanted: Entries::new(exclude, gate)? })
+            Some(Entries::new(&plain, gate)?).filter(|it| !it.spelled.is_empty() && !it.spelled.contains(""));
+        Ok(Self { wanted, unwanted: Entries::new(&unwanted, gate)? })
     }
 
     pub fn is_everything(&self) -> bool {
@@ -60,7 +64,7 @@ impl Selected {
 }
 
 impl Entries {
-    fn new(typed: &[String], gate: &Gate) -> Result<Self> {
+    fn new(typed: &[&str], gate: &Gate) -> Result<Self> {
         let (mut entries, mut patterns) = (Self::default(), Vec::new());
         let too_many = || {
             let limits = format!("{MAX_ENTRIES} paths, or {MAX_PATTERNS} patterns");

@@ -5,7 +5,7 @@ use prompthost_sdk::wit::git::{self, ChangeKind, Comparison};
 use prompthost_sdk::{Arguments, Branch, Error, Reply, Result, prompt};
 
 use super::base::Base;
-use super::{callers, commits, edits, show_patch, touched};
+use super::{callers, commits, edits, importers, show_patch, touched};
 use crate::code::review::{CHECKLIST, Focus};
 use crate::project::{Paragraphs, Project};
 use crate::{excerpt, starting_with};
@@ -93,6 +93,7 @@ pub fn review_changes(
     let added = edits::added_lines(&patch.text);
     let callers =
         callers::add_to(&mut context, &project, &touched::redefined(&patch.text, &files, &added), &added);
+    importers::add_to(&mut context, &project, &patch.changes, &added);
     let present = patch.changes.iter().filter(|change| change.kind != ChangeKind::Deleted);
     let mut subject = touched::subject(&patch.text, &files);
     subject.paths = present.take(MAX_PATHS).map(|change| change.path.clone()).collect();

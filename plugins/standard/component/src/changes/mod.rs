@@ -6,6 +6,7 @@ mod callers;
 pub mod commit_message;
 mod commits;
 mod edits;
+mod importers;
 mod github;
 mod pull_request;
 pub mod release_notes;

@@ -38,10 +38,27 @@ pub fn previous_tag(repository: &Repository, project: &Project, to: &str) -> Res
     // Those who skipped the betas want to read of all that came with them.
     let before = |later: &str| last(&format!("{later}^"), prefix(&tag));
     let mut earlier = std::iter::successors(before(&tag), |it| before(it)).take(MAX_PREVIEWS);
-    if before(&tag).is_none() {
-        return Ok(repository.last_tag(&format!("{tag}^"), None).ok().flatten());
+    match earlier.next() {
+        None => Ok(repository.last_tag(&format!("{tag}^"), None).ok().flatten()),
+        Some(last) if is_preview(&tag) || !is_preview(&last) => Ok(Some(last)),
+        Some(_) => {
+            let release = earlier.find(|it| !is_preview(it));
+            Ok(release.map(|release| merged_since(repository, &release, &tag).unwrap_or(release)))
+        }
     }
-    Ok(earlier.find(|it| is_preview(&tag) || !is_preview(it)))
+}
+
+/// The newest release after `earlier` that `tag` has. One that came out during its betas lies beside those.
+fn merged_since(repository: &Repository, earlier: &str, tag: &str) -> Option<String> {
+    let fork = |one: &str, other: &str| repository.fork_point(one, other).ok().flatten();
+    let series = repository.tags(Some(&format!("{}[0-9]*", prefix(tag))), u32::MAX).ok()?;
+    let older = series.into_iter().skip_while(|it| it.name != tag).skip(1);
+    let between = older.take_while(|it| it.name != earlier).filter(|it| !is_preview(&it.name));
+    let (start, parent) = (fork(earlier, earlier), format!("{tag}^"));
+    between
+        .take(MAX_PREVIEWS)
+        .find(|it| fork(&it.id, &parent).as_ref() == Some(&it.id) && fork(&it.id, earlier) == start)
+        .map(|it| it.name)
 }
 
 /// Whether `tag` is of the series of the project's package.

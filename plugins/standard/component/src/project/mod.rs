@@ -143,7 +143,7 @@ pub fn stem(path: &str) -> &str {
 }
 
 /// What other code calls a file. Some, such as `index.ts`, stand for their folder.
-fn module_name(path: &str) -> &str {
+pub fn module_name(path: &str) -> &str {
     if is_among("mod index __init__", stem(path)) { split(split(path).0).1 } else { stem(path) }
 }
 

@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A string as JSON has it, in either kind of quotes.
+    /// A string in either kind of quotes. Any backslash but these of JSON stays, as a regex needs it.
     fn string(&mut self) -> Result<Value, Fault> {
         let mut characters = self.rest.chars();
         let (quote, mut json) = (characters.next(), String::from('"'));
@@ -122,7 +122,8 @@ impl<'a> Reader<'a> {
                 Some('"') => json.push_str("\\\""),
                 Some('\\') => match characters.next() {
                     Some('\'') => json.push('\''),
-                    escaped => json.extend(['\\'].into_iter().chain(escaped)),
+                    Some(escaped @ ('"' | '\\' | '/' | 'n' | 'r' | 't' | 'u')) => json.extend(['\\', escaped]),
+                    other => json.extend(['\\', '\\'].into_iter().chain(other)),
                 },
                 Some(other) => json.push(other),
             }

@@ -133,7 +133,7 @@ fn operands_are_read_or_refused_as_the_handlebars_crate_does() {
         'é"\'\n' "\u00e9" [] [0] [1,"a",[null]] {} {"a":{"b":[1]}} (f) (f(g"x")k=1)"#;
     // A lone `as` or `else` is not among these: the crate takes it for a name if a word follows.
     let parts =
-        r#"(f (f ) ) k= k= é= as|x| as|x| else|x| |x| || = , a. .a ../ @ 007 1.2.3 "\q" ['a'] {a:1} () #"#;
+        r#"(f (f ) ) k= k= é= as|x| as|x| else|x| |x| || = , a. .a ../ @ 007 1.2.3 "\u" ['a'] {a:1} () #"#;
     let [terms, parts] = [terms, parts].map(|list| list.split_whitespace().collect::<Vec<_>>());
     let (mut random, mut accepted) = (Rng::with_seed(4), 0);
     for _ in 0..5000 {
@@ -177,7 +177,7 @@ fn a_tag_that_cannot_be_read_says_why() {
         ("a.b c", "only a helper takes operands"),
         ("eq a 007", "`007` is no number"),
         ("not else", "write `[else]`"),
-        (r#"readFile "src\main.rs""#, r"write `\\` for a backslash"),
+        (r#"readFile "src\util.rs""#, r"write `\\` for a backslash"),
         ("#each ['a', 'b']", "must be JSON"),
         ("#each list as item", "such as `as |item index|`"),
         (&deep, "nested more than 32 levels"),

@@ -1,5 +1,6 @@
 //! Helpers for granted folders.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem::replace;
 
@@ -81,13 +82,21 @@ impl Machine<'_> {
     /// Writes each file below its name. One that cannot be read has a line that says why.
     fn code_files(&mut self, folder: &Folder, operands: &Operands) -> Result<()> {
         let (reading, limit) = (Reading::of(operands)?, operands.count_or("limit", CODE_FILES)?);
-        let (matches, mut is_truncated) = match operands.value(0) {
-            Value::String(pattern) if !pattern.is_empty() => matching(folder, pattern, limit)?,
-            _ => (Value::Null, false),
-        };
+        let (mut files, mut is_truncated) = (Vec::new(), false);
+        for item in items(operands.value(0)) {
+            match item {
+                // In a list, only a `*` makes a pattern: files have names such as `[id].tsx`.
+                Value::String(typed) if operands.value(0).is_string() || typed.contains('*') => {
+                    let (paths, has_more) = matching(folder, typed, limit)?;
+                    files.extend(paths.into_iter().map(|path| Cow::Owned(path.into())));
+                    is_truncated |= has_more;
+                }
+                _ => files.push(Cow::Borrowed(item)),
+            }
+        }
         let (mut seen, mut bytes) = (BTreeSet::new(), 0);
         let mut blocks = 0;
-        for item in items(if matches.is_null() { operands.value(0) } else { &matches }) {
+        for item in &files {
             let path = path_of(item)?;
             if !seen.insert(path.clone()) {
                 continue;
@@ -116,19 +125,21 @@ impl Machine<'_> {
             let gap = if blocks == 0 { "" } else { "\n\n" };
             self.output.write(format!("{gap}[truncated: files beyond these {blocks} left out]").into(), None);
         } else if blocks == 0 {
-            self.output.write("(no files)".into(), None);
+            let at_top = operands.value(0).as_str().filter(|it| it.starts_with("*.") && !it.contains('/'));
+            let hint = at_top.map(|it| format::one_line(&format!(" at the top; `**/{it}` looks in every folder")));
+            self.output.write(format!("(no files{})", hint.unwrap_or_default()).into(), None);
         }
         Ok(())
     }
 }
 
 /// The paths that a file's name, a folder's or a pattern stands for, and whether there are more.
-fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Value, bool)> {
+fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Vec<String>, bool)> {
     let listing = match succeeds(folder.stat(pattern))? {
-        Some(entry) if !entry.is_folder => return Ok((vec![entry.path].into(), false)),
+        Some(entry) if !entry.is_folder => return Ok((vec![entry.path], false)),
         Some(_) => folder.walk(pattern, u32::MAX, u32::MAX)?,
         // Reading it says why it is missing.
-        None if !pattern.contains(['*', '?', '[', '{']) => return Ok((vec![pattern].into(), false)),
+        None if !pattern.contains(['*', '?', '[', '{']) => return Ok((vec![pattern.into()], false)),
         None => folder.glob(pattern, limit)?,
     };
     let files = listing.entries.into_iter().filter(|entry| !entry.is_folder);

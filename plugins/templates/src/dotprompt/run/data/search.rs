@@ -2,12 +2,12 @@
 
 use prompthost_sdk::wit::files::{Folder, Found, Query};
 use prompthost_sdk::wit::related;
-use prompthost_sdk::{Result, format};
+use prompthost_sdk::{ErrorKind, Result, format};
 use serde_json::Value;
 
 use super::{Given, Machine, Operands};
 use crate::dotprompt::helper::Helper;
-use crate::dotprompt::run::value::{item_of, paths};
+use crate::dotprompt::run::value::{item_of, items, paths};
 
 const RELATED_FILES: u32 = 10;
 
@@ -68,7 +68,15 @@ fn selects_nothing(folder: &Folder, globs: &[String]) -> Result<bool> {
 
 pub fn related(operands: &Operands, is_written: bool) -> Result<Given<'static>> {
     let limit = operands.count_or("limit", RELATED_FILES)?;
-    let files = related::find(&paths(operands.value(0))?, &operands.option_or("text", ""), limit)?;
+    let (given, text) = (paths(operands.value(0))?, operands.option_or("text", ""));
+    let are_changes = items(operands.value(0)).all(|item| item["kind"].is_string());
+    let files = match related::find(&given, &text, limit) {
+        // Files that a change deleted are no typos, and their names are what is left to go by.
+        Err(error) if error.kind == ErrorKind::NotFound && are_changes => {
+            related::find(&given, &given.join("\n"), limit)?
+        }
+        files => files?,
+    };
     if is_written {
         return Ok(Given::shortenable("related files", format::related(&files)));
     }
