@@ -221,9 +221,7 @@ fn claude_desktop_as_a_package_gets_the_file_that_it_reads() {
     const USUAL: &str = "config/Claude/claude_desktop_config.json";
     const OWN: &str = "cache/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json";
     for (existing, read) in [(&[][..], OWN), (&[USUAL], USUAL), (&[USUAL, OWN], OWN)] {
-        let mut scratch = scratch();
-        let local = scratch.path("cache");
-        scratch.env("LOCALAPPDATA", local.to_str().unwrap());
+        let scratch = crate::sandbox::cold(scratch());
         scratch.write("cache/Packages/Claude_x1/Settings/settings.dat", "");
         for file in existing {
             scratch.write(file, "{}");
