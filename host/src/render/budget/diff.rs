@@ -11,6 +11,8 @@ use crate::text::{count, one_line, shorten};
 
 /// Bulky files are shown while together they are this small: one new dependency is worth reading.
 const SMALL_BULK_BYTES: usize = 4 << 10;
+/// Enough for most changes to one file.
+const AMPLE_BYTES: usize = 4 << 10;
 const MAX_PATH_BYTES: usize = 500;
 /// How many remarks, such as that files are hidden, may stand before a diff.
 const MAX_REMARKS: usize = 4;
@@ -137,19 +139,34 @@ impl<'a> Diff<'a> {
 
 /// The text of `parts` in `room`, and the names that are left for a list.
 fn fit<'a>(parts: &[&'a Part], naming: Naming, room: usize) -> (String, Vec<&'a str>) {
-    let mut claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
+    let claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
     let is_crowded = claims.iter().filter(|it| !it.is_low).map(|it| it.useful).sum::<usize>() > room;
-    if is_crowded && parts.iter().any(|part| part.section.kind == Kind::File && !part.is_low && !part.is_aside) {
-        claims.iter_mut().zip(parts).for_each(|(claim, part)| claim.is_low |= part.is_aside);
-    }
+    let (asides, others): (Vec<_>, Vec<_>) = (0..parts.len()).partition(|at| is_crowded && parts[*at].is_aside);
     let mut texts = vec![None; parts.len()];
-    share::share(&claims, room, |index, room| {
-        texts[index] = parts[index].fit(naming, room);
-        texts[index].as_ref().map_or(claims[index].least, |text| text.len())
-    });
+    let mut fit_group = |group: &[usize], room| {
+        let claims: Vec<_> = group.iter().map(|at| claims[*at]).collect();
+        let mut taken = 0;
+        share::share(&claims, room, |index, room| {
+            let text = parts[group[index]].fit(naming, room);
+            let size = text.as_ref().map_or(claims[index].least, |text| text.len());
+            (texts[group[index]], taken) = (text, taken + size);
+            size
+        });
+        taken
+    };
+    let reserved = reserve(others.iter().map(|at| claims[*at]), room);
+    let taken = fit_group(&asides, room.saturating_sub(reserved));
+    fit_group(&others, room.saturating_sub(taken));
     let listed =
         parts.iter().zip(&texts).filter(|(_, text)| text.is_none()).map(|(part, _)| &*part.name).collect();
     (texts.into_iter().flatten().collect(), listed)
+}
+
+/// What tests and docs must leave to the other files: an ample share each, within three quarters of `room`,
+/// but in any case a useful one.
+fn reserve(claims: impl Iterator<Item = Claim> + Clone, room: usize) -> usize {
+    let sum = |size: fn(Claim) -> usize| claims.clone().map(|it| if it.is_low { it.least } else { size(it) }).sum();
+    usize::max(sum(|it| it.useful), usize::min(sum(|it| it.whole.min(AMPLE_BYTES)), room / 4 * 3))
 }
 
 impl<'a> Part<'a> {

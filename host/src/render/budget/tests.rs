@@ -229,4 +229,8 @@ fn tests_and_docs_give_way_only_where_not_every_file_can_be_shown() {
     };
     assert_eq!(shown(&text, 1200), [false, false, false, true, true]);
     assert_eq!(shown(&text, 2400), [true; 5]);
+
+    let pages: String = (0..40).map(|number| changed(&format!("{number}.md"), 1, 900)).collect();
+    let after = one("the diff", &(pages + &changed("data.json", 1, 9000)), 10_000);
+    assert!(after.matches(".md\n@@").count() > 15 && after.contains("+++ b/data.json"), "{after}");
 }
