@@ -116,8 +116,10 @@ fn a_reason_claims_no_more_than_the_words_show() {
 #[test]
 fn a_test_is_not_claimed_for_a_namesake_in_another_package() {
     let paths = ["s3/config.go", "s3/config_test.go", "b2/config.go", "b2/config_test.go"];
-    let scratch = project(&paths.map(|path| (path, "package store\n")));
+    let paths = [&paths[..], &["a/cart.ts", "a/__tests__/cart.spec.ts", "a/__tests_dts__/cart.ts"]].concat();
+    let scratch = project(&paths.into_iter().map(|path| (path, "package store\n")).collect::<Vec<_>>());
     scratch.config(&[GRANT, PATIENT].concat());
+    related(&scratch, "'a/cart.ts'").has("cart.spec.ts: tests it");
     related(&scratch, "'s3/config.go'").has("s3/config_test.go: tests it").lacks("b2/config_test.go: tests");
     related(&scratch, "'s3/config_test.go'").has("s3/config.go: is tested by").lacks("b2/config.go: is tested");
 }

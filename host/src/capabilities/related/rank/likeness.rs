@@ -67,9 +67,10 @@ pub fn measure(seeds: &[Place], candidates: &[Candidate]) -> Vec<Likeness> {
     likenesses
 }
 
-/// The parts that two paths have in common.
+/// How many folder names two paths have in common.
 fn nearness(one: &Place, other: &Place) -> usize {
-    one.all_parts.iter().filter(|part| other.all_parts.contains(part)).count()
+    let is_shared = |name: &&str| other.path.rsplit('/').skip(1).any(|it| it == *name);
+    one.path.rsplit('/').skip(1).filter(is_shared).count()
 }
 
 /// From 0 to 2, for when it is not yet known which parts are rare.
