@@ -43,6 +43,7 @@ fn code_files_takes_paths_items_a_folder_or_a_pattern_and_names_what_it_cannot_s
         ("(list 'src/a.rs' (glob 'src/*'))", format!("{rust}\n\n{python}")),
         ("'src/a.rs' tail=1 numbered=true", "`src/a.rs`:\n```rust\n2:x\n```".into()),
         ("(list 'src/*.rs' 'src/[id].py')", format!("{rust}\n\n{python}")),
+        ("(list 'none/*' 'src/a.rs')", format!("[`none/*` left out: it does not exist]\n\n{rust}")),
         ("'**/*.none'", "(no files)".into()),
         ("'*.rs'", "(no files at the top; `**/*.rs` looks in every folder)".into()),
         ("'gone.rs'", "[`gone.rs` left out: it does not exist]".into()),
@@ -52,6 +53,7 @@ fn code_files_takes_paths_items_a_folder_or_a_pattern_and_names_what_it_cannot_s
     assert_eq!(shown(&scratch, "{{concat (codeFiles '**/*.rs') '!'}}"), format!("{rust}!"));
     let text = shown(&scratch, "{{codeFiles (list '.env' 'b.bin' 'src/a.rs')}}");
     text.has("[`.env` left out: this pack may not read it]").has("[`b.bin` left out: ").has(rust);
+    shown(&scratch, "{{codeFiles (list '../*' '!*.py' 'src/a.rs')}}").has("`../*` left out").has("`!` excludes nothing");
     render(&scratch, "{{related 'src/*.rs'}}").failure().has("a path is needed here, not a pattern");
     render(&scratch, r#"{{codeFiles [{"name": "a"}]}}"#).failure().has("the field `path`");
 }

@@ -273,15 +273,49 @@ fn a_release_follows_the_last_one_that_was_merged_during_its_betas() {
 }
 
 #[test]
-fn a_review_of_a_rename_shows_the_imports_that_it_left_behind() {
-    let scratch = started(&[
-        ("src/util.ts", "export const one = 1\n"),
-        ("src/stale.ts", "import { one } from './util'\n"),
-        ("src/mended.ts", "import { one } from './util'\n"),
-        ("other/own.ts", "import { two } from './util'\n"),
-    ]);
-    git(&scratch, &["mv", "src/util.ts", "src/numbers.ts"]);
-    scratch.write("project/src/mended.ts", "import { one } from './numbers'\n");
+fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
+    let broken = [
+        ("web/a.ts", "import { one } from './util'"),
+        ("web/deep/b.js", "const { one } = require('../util.js')"),
+        ("web/c.ts", "} from '@/web/util'"),
+        ("shop/a.py", "from shop.types import Price"),
+        ("shop/deep/b.py", "from .. import types"),
+        ("shop/moved_too.py", "from .types import Price"),
+        ("src/html/mod.rs", "mod hide;"),
+        ("src/html/tree.rs", "use super::hide::lines;"),
+        ("src/lib.rs", "pub(crate) use crate::html::hide::lines;"),
+        ("api/App.java", "import shop.Logger;"),
+    ];
+    let sound = [
+        ("other/own.ts", "import { two } from './util'"),
+        ("web/d.ts", "import { menu } from './menu'"),
+        ("shop/c.py", "import types"),
+        ("shop/d.py", "from shop.deep.types import Cost"),
+        ("src/html/page.rs", "use super::{hide, wrap};"),
+        ("api/Own.java", "import java.util.logging.Logger;"),
+        ("api/Same.java", "import shop.Cart;"),
+    ];
+    let renames = [
+        ("web/util.ts", "web/numbers.ts"),
+        ("web/menu.ts", "web/menu/index.ts"),
+        ("shop/types.py", "shop/kinds.py"),
+        ("shop/moved_too.py", "shop/moved.py"),
+        ("src/html/hide.rs", "src/html/hiding.rs"),
+        ("core/shop/Logger.java", "core/shop/Log.java"),
+        ("core/shop/Cart.java", "api/shop/Cart.java"),
+    ];
+    let scratch = started(&[&renames.map(|(old, _)| (old, old))[..], &broken, &sound].concat());
+    for (old, new) in renames {
+        let text = scratch.read(&format!("project/{old}"));
+        git(&scratch, &["rm", old]);
+        scratch.write(&format!("project/{new}"), text);
+    }
+    git(&scratch, &["add", "."]);
     let review = scratch.render("review-changes", &[]).ok();
-    review.has("src/stale.ts:1:import { one } from './util'").lacks("src/mended.ts:1").lacks("other/own.ts:1");
+    for (path, line) in broken {
+        review.has(&format!("{}:1:{line}", path.replace("_too", "")));
+    }
+    for (path, _) in sound {
+        review.lacks(&format!("{path}:1:"));
+    }
 }

@@ -50,6 +50,8 @@ fn write_tests_finds_the_framework_at_the_root_and_says_when_there_are_no_tests(
         ("packages/cart/src/sum.ts", "export const sum = 1\n"),
         ("packages/cart/src/__tests__/menu.spec.ts", "it('shows the STYLE')\n"),
         ("packages/cart/__tests__/sum.ts", "export function helper() {}\n"),
+        ("plain/lib/add.js", "module.exports = 1\n"),
+        ("plain/test/add.js", "assert.equal(require('../lib/add'), 1)\n"),
         ("engine/lib.rs", "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {}\n}\n"),
         ("tools/report.py", "rows = []\n"),
         ("tools/big.py", "rows = []\n"),
@@ -58,6 +60,7 @@ fn write_tests_finds_the_framework_at_the_root_and_says_when_there_are_no_tests(
     ]);
     let mut client = scratch.serve(&[]);
     let mut tests_for = |file: &str| client.text("write-tests", json!({"file": file}));
+    tests_for("plain/lib/add.js").has("`plain/test/add.js` holds its tests");
     tests_for("packages/cart/src/sum.ts").has("Use vitest.").has("STYLE").lacks("holds its tests");
     tests_for("lone/main.go").has("I found no tests for it.");
     tests_for("engine/lib.rs").has("tests of its own").lacks("no tests");

@@ -23,7 +23,7 @@ const NOT_CODE: &str = "markdown json yaml toml xml ini csv diff html css scss";
 /// Whether a file's name is that of a program's source.
 pub fn is_code(path: &str) -> bool {
     let language = language_of(path);
-    !language.is_empty() && !is_among(NOT_CODE, language)
+    !language.is_empty() && !is_among(NOT_CODE, language) || path.ends_with(".ipynb")
 }
 
 fn is_in_name(letter: char) -> bool {

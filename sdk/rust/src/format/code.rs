@@ -29,7 +29,7 @@ pub fn language_of(path: &str) -> &'static str {
         elixir:ex,exs erlang:erl fsharp:fs go:go graphql:graphql,gql groovy:groovy,gradle haskell:hs \
         hcl:hcl,tf html:html,htm ini:ini,cfg java:java javascript:js,mjs,cjs json:json,jsonc jsx:jsx \
         julia:jl kotlin:kt,kts lua:lua makefile:makefile,mk markdown:md,markdown nix:nix ocaml:ml,mli \
-        perl:pl,pm php:php powershell:ps1 protobuf:proto python:py,pyi,ipynb r:r ruby:rb,gemfile,rakefile \
+        perl:pl,pm php:php powershell:ps1 protobuf:proto python:py,pyi r:r ruby:rb,gemfile,rakefile \
         rust:rs scala:scala scss:scss sql:sql svelte:svelte swift:swift toml:toml tsx:tsx \
         typescript:ts,mts,cts vue:vue wit:wit xml:xml,svg,csproj yaml:yaml,yml zig:zig";
     by_suffix(LANGUAGES, path).unwrap_or_default()

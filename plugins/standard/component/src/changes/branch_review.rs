@@ -93,7 +93,7 @@ pub fn review_changes(
     let added = edits::added_lines(&patch.text);
     let callers =
         callers::add_to(&mut context, &project, &touched::redefined(&patch.text, &files, &added), &added);
-    importers::add_to(&mut context, &project, &patch.changes, &added);
+    importers::add_to(&mut context, &project, &patch.changes);
     let present = patch.changes.iter().filter(|change| change.kind != ChangeKind::Deleted);
     let mut subject = touched::subject(&patch.text, &files);
     subject.paths = present.take(MAX_PATHS).map(|change| change.path.clone()).collect();

@@ -1,62 +1,98 @@
-//! The imports that a rename may have broken.
+//! The imports that a rename has broken.
 
-use std::collections::BTreeSet;
-
-use prompthost_sdk::format::{escape_regex, one_line};
+use prompthost_sdk::fence_as;
+use prompthost_sdk::format::{escape_regex, language_of, one_line};
 use prompthost_sdk::wit::files::{Found, Query};
 use prompthost_sdk::wit::git::Change;
-use prompthost_sdk::fence_as;
 
-use crate::outline;
-use crate::project::related::{imports, is_distinctive, may_import};
-use crate::project::{self, Paragraphs, Project, module_name, split};
+use crate::project::{self, Paragraphs, Project, module_name, split, stem};
+use crate::{is_among, outline};
 
 const MAX_RENAMES: usize = 30;
 const MAX_MATCHES: u32 = 2000;
 const MAX_LINES: usize = 30;
 
-/// Adds the imports that the diff has not `added`, and that still name a file as it was called.
-pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change], added: &BTreeSet<&str>) {
-    let old_paths: Vec<_> = changes.iter().filter_map(former_module).take(MAX_RENAMES).collect();
-    if old_paths.is_empty() || project.is_late() || project.is_huge() {
+/// Adds the imports that spell out a file's old path, and do not fit its new one.
+pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
+    let renames = changes.iter().filter_map(|it| Some((it.old_path.as_deref()?, it.path.as_str())));
+    // Go imports only folders.
+    let of_modules = renames.clone().filter(|(old, _)| outline::is_code(old) && !old.ends_with(".go"));
+    let of_modules: Vec<_> = of_modules.take(MAX_RENAMES).collect();
+    if of_modules.is_empty() || project.is_late() || project.is_huge() {
         return;
     }
-    let pattern = old_paths.iter().map(|path| escape_regex(module_name(path))).collect::<Vec<_>>().join("|");
+    let pattern = of_modules.iter().map(|(old, _)| escape_regex(module_name(old))).collect::<Vec<_>>().join("|");
     let mut found =
         project.search(&Query { is_regex: true, whole_word: true, ..project::query(&pattern, MAX_MATCHES) });
-    found.retain(|it| {
-        let has_moved = changes.iter().any(|change| change.path == it.path && change.old_path.is_some());
-        outline::is_code(&it.path)
-            && !has_moved
-            && !added.contains(it.text.as_str())
-            && old_paths.iter().any(|path| means(it, path))
+    found.retain(|Found { path, text, .. }| {
+        let former = renames.clone().find(|(_, new)| new == path).map_or(path.as_str(), |(old, _)| old);
+        let is_broken = |&(old, new): &(&str, &str)| {
+            route(text, language_of(path), module_name(old))
+                .is_some_and(|route| leads_to(&route, former, old) && !leads_to(&route, path, new))
+        };
+        outline::is_code(path) && of_modules.iter().any(is_broken)
     });
     if found.is_empty() {
         return;
     }
     let line = |it: &Found| format!("{}:{}:{}\n", one_line(&it.path), it.line, it.text);
     let lines: String = found.iter().take(MAX_LINES).map(line).collect();
-    let more = found.len().saturating_sub(MAX_LINES);
-    let more = if more > 0 { format!(" ({more} more not shown)") } else { String::new() };
     context.add(format!(
-        "These unchanged imports have the name of a file that was renamed or moved{more}:\n\n{}",
+        "These imports still name a file by the path that it had. There may be more:\n\n{}",
         fence_as(&lines, "")
     ));
 }
 
-/// The old path of a file that has to be imported in another way now. Go imports only folders.
-fn former_module(change: &Change) -> Option<&str> {
-    let old = change.old_path.as_deref().filter(|old| outline::is_code(old) && !old.ends_with(".go"))?;
-    (split(old).0 != split(&change.path).0 || module_name(old) != module_name(&change.path)).then_some(old)
+/// The steps by which an import reaches `name`. A relative one starts with `.` or `..`, as a path does.
+fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
+    let is_keyword = |word| is_among("import from require include use mod", word);
+    if outline::is_comment(line) || !outline::names(line).any(is_keyword) {
+        return None;
+    }
+    if let Some(quoted) = line.split(['"', '\'']).nth(1) {
+        let mut steps: Vec<_> = steps_of(quoted).into_iter().map(String::from).collect();
+        steps.retain(|step| step != "@" && step != "~");
+        return Some(steps);
+    }
+    let dotted = line.replace(". import ", ".").replace(" import ", ".").replace("::", ".");
+    let mut words = dotted.split(|letter: char| " ,;(){}".contains(letter));
+    let word = words.find(|word| word.split('.').any(|step| step == name))?;
+    let names = word.trim_start_matches('.');
+    // Python's first dot is the importer's own folder.
+    let dots = (0..word.len() - names.len()).map(|count| if count == 0 { "." } else { ".." });
+    let mut steps: Vec<_> = dots.chain(names.split('.').take_while(|step| *step != name)).chain([name]).collect();
+    match steps[0] {
+        "crate" => steps[0] = "src",
+        _ if language == "rust" => steps.insert(0, "."),
+        _ => {}
+    }
+    let steps = steps.into_iter().filter(|step| *step != "self");
+    Some(steps.map(|step| if step == "super" { ".." } else { step }.into()).collect())
 }
 
-/// Many a folder has its `utils`, so for such a name the import must be in that folder or name it.
-fn means(found: &Found, path: &str) -> bool {
-    let folder = split(path).0;
-    let is_near = || {
-        folder.is_empty()
-            || found.path.starts_with(&format!("{folder}/"))
-            || outline::names(&found.text).any(|name| name == split(folder).1)
-    };
-    may_import(&found.text) && imports(&found.text, path) && (is_distinctive(module_name(path)) || is_near())
+/// Whether `route`, in the file `from`, means the file `to`.
+fn leads_to(route: &[String], from: &str, to: &str) -> bool {
+    let (route, to): (Vec<_>, _) = (route.iter().map(String::as_str).collect(), steps_of(to));
+    if !route.first().is_some_and(|first| matches!(*first, "." | "..")) {
+        // A name alone, such as `types`, is more often a library's.
+        return to.ends_with(&route) && (route.len() > 1 || route == to);
+    }
+    let is_own_module = from.ends_with(".rs") && !is_among("lib main", stem(from));
+    let mut place =
+        if is_own_module { steps_of(from) } else { split(from).0.split_terminator('/').collect() };
+    for step in route {
+        match step {
+            "." => {}
+            ".." => drop(place.pop()),
+            name => place.push(name),
+        }
+    }
+    place == to
+}
+
+/// A path's names, without the extension, and without a last one that stands for its folder.
+fn steps_of(path: &str) -> Vec<&str> {
+    let name = if outline::is_code(path) { stem(path) } else { split(path).1 };
+    let last = Some(name).filter(|name| !is_among("mod index __init__", name));
+    split(path).0.split_terminator('/').chain(last).collect()
 }

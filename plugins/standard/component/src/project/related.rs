@@ -70,12 +70,12 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub fn may_import(line: &str) -> bool {
+fn may_import(line: &str) -> bool {
     outline::imported(line).is_some() || line.contains("import(") || line.contains("require(")
 }
 
 /// Whether a line of imports names the module at `path`.
-pub fn imports(line: &str, path: &str) -> bool {
+fn imports(line: &str, path: &str) -> bool {
     let name = if path.ends_with(".go") { split(split(path).0).1 } else { module_name(path) };
     // Neither `eslint/config` nor `@config/lint` is the project's `config.ts`.
     let module = outline::imported(line).filter(|_| ecosystems::are_related("javascript", language_of(path)));

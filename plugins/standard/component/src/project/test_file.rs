@@ -35,7 +35,7 @@ impl Project {
             found.retain(|it| it != path && ecosystems::are_related(language_of(path), language_of(it)));
             let named = found.iter().filter_map(|it| Some((likeness(path, it)?, distance(path, it), it)));
             let named = sorted(named, |it| *it);
-            if let Some(own) = named.iter().find_map(|(.., tests)| self.read(tests).filter(holds_tests)) {
+            if let Some(own) = named.iter().find_map(|(.., tests)| self.read(tests).filter(|it| !is_helper(it))) {
                 return Tests { own: Some(own), nearest: None };
             }
             let marked = found.into_iter().filter(|it| is_named_as_test(it));
@@ -60,11 +60,12 @@ pub fn is_named_as_test(path: &str) -> bool {
     unmarked(stem(path)).is_some() || path.ends_with(".rs") && is_test(path)
 }
 
-/// A file without the mark of a test in its name may be their helper, as `__tests__/utils.ts` is.
-fn holds_tests(file: &File) -> bool {
-    let is_sign = |word: &str| is_among("describe it", word) || word.to_ascii_lowercase().contains("test");
-    let starts_test = |line: &str| !outline::is_import(line) && outline::names(line).take(2).any(is_sign);
-    is_named_as_test(&file.path) || outline::code_lines(&file.text, file.language()).any(|it| starts_test(it.1))
+/// Such as `__tests__/utils.ts`: it has no mark of a test in its name, exports something, and runs no test.
+fn is_helper(file: &File) -> bool {
+    let starts_with = |words: &str| {
+        file.text.lines().any(|line| outline::names(line).next().is_some_and(|it| is_among(words, it)))
+    };
+    !is_named_as_test(&file.path) && starts_with("export exports") && !starts_with("describe it test")
 }
 
 /// Whether a file holds tests or serves them.

@@ -1,6 +1,5 @@
 //! Helpers for granted folders.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem::replace;
 
@@ -85,13 +84,20 @@ impl Machine<'_> {
         let (mut files, mut is_truncated) = (Vec::new(), false);
         for item in items(operands.value(0)) {
             match item {
-                // In a list, only a `*` makes a pattern: files have names such as `[id].tsx`.
-                Value::String(typed) if operands.value(0).is_string() || typed.contains('*') => {
-                    let (paths, has_more) = matching(folder, typed, limit)?;
-                    files.extend(paths.into_iter().map(|path| Cow::Owned(path.into())));
+                Value::String(typed) if operands.value(0).is_string() => {
+                    (files, is_truncated) = matching(folder, typed, limit)?;
+                }
+                // In a list, only a `*` makes a pattern: files have names such as `[id].tsx`. One that gives
+                // nothing stays, to get its line.
+                Value::String(typed)
+                    if typed.contains('*')
+                        && let Ok((paths, has_more)) = matching(folder, typed, limit)
+                        && !paths.is_empty() =>
+                {
+                    files.extend(paths);
                     is_truncated |= has_more;
                 }
-                _ => files.push(Cow::Borrowed(item)),
+                _ => files.push(item.clone()),
             }
         }
         let (mut seen, mut bytes) = (BTreeSet::new(), 0);
@@ -134,22 +140,25 @@ impl Machine<'_> {
 }
 
 /// The paths that a file's name, a folder's or a pattern stands for, and whether there are more.
-fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Vec<String>, bool)> {
+fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Vec<Value>, bool)> {
     let listing = match succeeds(folder.stat(pattern))? {
-        Some(entry) if !entry.is_folder => return Ok((vec![entry.path], false)),
+        Some(entry) if !entry.is_folder => return Ok((vec![entry.path.into()], false)),
         Some(_) => folder.walk(pattern, u32::MAX, u32::MAX)?,
         // Reading it says why it is missing.
         None if !pattern.contains(['*', '?', '[', '{']) => return Ok((vec![pattern.into()], false)),
         None => folder.glob(pattern, limit)?,
     };
     let files = listing.entries.into_iter().filter(|entry| !entry.is_folder);
-    Ok((files.map(|entry| entry.path).collect(), listing.truncated))
+    Ok((files.map(|entry| entry.path.into()).collect(), listing.truncated))
 }
 
 /// The cause in words for the model, if it lies with the one file.
 fn why_unread(error: Error, item: &Value) -> Result<String> {
     Ok(match error.kind {
         ErrorKind::NotFound if item["kind"] == "deleted" => "it was deleted".into(),
+        ErrorKind::NotFound if item.as_str().is_some_and(|it| it.starts_with('!')) => {
+            "no file has that name, and a `!` excludes nothing here".into()
+        }
         ErrorKind::NotFound => "it does not exist".into(),
         ErrorKind::Denied => "this pack may not read it".into(),
         ErrorKind::InvalidArgument => format::one_line(&error.message),
