@@ -53,7 +53,9 @@ fn code_files_takes_paths_items_a_folder_or_a_pattern_and_names_what_it_cannot_s
     assert_eq!(shown(&scratch, "{{concat (codeFiles '**/*.rs') '!'}}"), format!("{rust}!"));
     let text = shown(&scratch, "{{codeFiles (list '.env' 'b.bin' 'src/a.rs')}}");
     text.has("[`.env` left out: this pack may not read it]").has("[`b.bin` left out: ").has(rust);
-    shown(&scratch, "{{codeFiles (list '../*' '!*.py' 'src/a.rs')}}").has("`../*` left out").has("`!` excludes nothing");
+    shown(&scratch, "{{codeFiles (list '../*' '!*.py' 'src/a.rs')}}")
+        .has("`../*` left out")
+        .has("`!` excludes nothing");
     render(&scratch, "{{related 'src/*.rs'}}").failure().has("a path is needed here, not a pattern");
     render(&scratch, r#"{{codeFiles [{"name": "a"}]}}"#).failure().has("the field `path`");
 }
@@ -145,6 +147,14 @@ fn a_name_that_an_item_lacks_is_an_argument() {
 fn a_regex_keeps_its_backslashes_with_or_without_doubling() {
     let scratch = project(&[("a.py", "def escape(x):\ndef escaped(x):\n")]);
     for pattern in [r"\bdef\s+escape\b\(", r"\\bdef\\s+escape\\b\\("] {
-        shown(&scratch, &["{{search '", pattern, "' regex=true}}"].concat()).has("escape(x)").lacks("escaped");
+        shown(&scratch, &["{{search '", pattern, "' regex=true}}"].concat())
+            .has("escape(x)")
+            .lacks("escaped");
     }
+}
+
+#[test]
+fn an_item_whose_name_starts_with_an_exclamation_mark_is_selected() {
+    let scratch = project(&[("!notes.md", "one two\n"), ("other.md", "two\n")]);
+    shown(&scratch, "{{search 'two' glob=(search 'one')}}").has("!notes.md").lacks("other.md");
 }

@@ -121,5 +121,7 @@ fn a_test_is_not_claimed_for_a_namesake_in_another_package() {
     scratch.config(&[GRANT, PATIENT].concat());
     related(&scratch, "'a/cart.ts'").has("cart.spec.ts: tests it");
     related(&scratch, "'s3/config.go'").has("s3/config_test.go: tests it").lacks("b2/config_test.go: tests");
-    related(&scratch, "'s3/config_test.go'").has("s3/config.go: is tested by").lacks("b2/config.go: is tested");
+    related(&scratch, "'s3/config_test.go'")
+        .has("s3/config.go: is tested by")
+        .lacks("b2/config.go: is tested");
 }

@@ -27,10 +27,10 @@ pub mod unit;
 
 pub use deadline::Deadline;
 pub use grants::{Grants, Withheld};
-pub use related::is_test;
 pub use log::check_volume;
 pub use private::Private;
 pub use reach::{MAX_HANDLES, Reach, Tenant};
+pub use related::is_test;
 pub use scene::Scene;
 pub use table::GrantTable;
 pub use trace::{Access, Trace};

@@ -55,7 +55,10 @@ impl Checkout {
                 let present = present_paths.get(&pair.path).unwrap_or(&pair.path).clone();
                 paths.extend(present.strip_prefix(&self.prefix).filter(|_| !is_sweep).map(String::from));
                 if let Some(old) = pair.old_path {
-                    seeds.iter_mut().filter(|seed| **seed == pair.path).for_each(|seed| seed.clone_from(&old));
+                    seeds
+                        .iter_mut()
+                        .filter(|seed| **seed == pair.path)
+                        .for_each(|seed| seed.clone_from(&old));
                     present_paths.insert(old, present);
                 }
             }

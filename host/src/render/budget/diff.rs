@@ -141,7 +141,8 @@ impl<'a> Diff<'a> {
 fn fit<'a>(parts: &[&'a Part], naming: Naming, room: usize) -> (String, Vec<&'a str>) {
     let claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
     let is_crowded = claims.iter().filter(|it| !it.is_low).map(|it| it.useful).sum::<usize>() > room;
-    let (asides, others): (Vec<_>, Vec<_>) = (0..parts.len()).partition(|at| is_crowded && parts[*at].is_aside);
+    let (asides, others): (Vec<_>, Vec<_>) =
+        (0..parts.len()).partition(|at| is_crowded && parts[*at].is_aside);
     let mut texts = vec![None; parts.len()];
     let mut fit_group = |group: &[usize], room| {
         let claims: Vec<_> = group.iter().map(|at| claims[*at]).collect();
@@ -165,7 +166,8 @@ fn fit<'a>(parts: &[&'a Part], naming: Naming, room: usize) -> (String, Vec<&'a 
 /// What tests and docs must leave to the other files: an ample share each, within three quarters of `room`,
 /// but in any case a useful one.
 fn reserve(claims: impl Iterator<Item = Claim> + Clone, room: usize) -> usize {
-    let sum = |size: fn(Claim) -> usize| claims.clone().map(|it| if it.is_low { it.least } else { size(it) }).sum();
+    let sum =
+        |size: fn(Claim) -> usize| claims.clone().map(|it| if it.is_low { it.least } else { size(it) }).sum();
     usize::max(sum(|it| it.useful), usize::min(sum(|it| it.whole.min(AMPLE_BYTES)), room / 4 * 3))
 }
 

@@ -76,7 +76,8 @@ pub fn enforce(rendering: &mut Rendering, notes: &Notes, tokens: u32) -> Result<
 
 /// Low sources are worth more than the rest of a long line, so they may have half the room that it would take.
 fn prefer_to_long_lines(sources: &mut [Source], pieces: &[Piece], room: usize) {
-    let size = |source: &Source, of: fn(&Piece) -> usize| source.pieces.iter().map(|at| of(&pieces[*at])).sum();
+    let size =
+        |source: &Source, of: fn(&Piece) -> usize| source.pieces.iter().map(|at| of(&pieces[*at])).sum();
     let needed = sources.iter().filter(|it| !it.is_low).map(|it| size(it, |piece| piece.with_short_lines()));
     let mut spare = room.saturating_sub(needed.sum::<usize>()) / 2;
     for source in sources.iter_mut().filter(|it| it.is_low) {

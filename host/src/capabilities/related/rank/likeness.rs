@@ -58,7 +58,12 @@ pub fn measure(seeds: &[Place], candidates: &[Candidate]) -> Vec<Likeness> {
                 best.namesake = (mutual, at);
             }
             let (test, code) = if place.is_test { (place, seed) } else { (seed, place) };
-            if mutual > best.test_pair.0 && place.is_source && test.is_test && !code.is_test && is_nearest(test, code) {
+            if mutual > best.test_pair.0
+                && place.is_source
+                && test.is_test
+                && !code.is_test
+                && is_nearest(test, code)
+            {
                 best.test_pair = (mutual, at);
             }
         }

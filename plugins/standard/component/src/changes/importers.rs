@@ -21,7 +21,8 @@ pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
     if of_modules.is_empty() || project.is_late() || project.is_huge() {
         return;
     }
-    let pattern = of_modules.iter().map(|(old, _)| escape_regex(module_name(old))).collect::<Vec<_>>().join("|");
+    let pattern =
+        of_modules.iter().map(|(old, _)| escape_regex(module_name(old))).collect::<Vec<_>>().join("|");
     let mut found =
         project.search(&Query { is_regex: true, whole_word: true, ..project::query(&pattern, MAX_MATCHES) });
     found.retain(|Found { path, text, .. }| {
@@ -60,7 +61,8 @@ fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
     let names = word.trim_start_matches('.');
     // Python's first dot is the importer's own folder.
     let dots = (0..word.len() - names.len()).map(|count| if count == 0 { "." } else { ".." });
-    let mut steps: Vec<_> = dots.chain(names.split('.').take_while(|step| *step != name)).chain([name]).collect();
+    let mut steps: Vec<_> =
+        dots.chain(names.split('.').take_while(|step| *step != name)).chain([name]).collect();
     match steps[0] {
         "crate" => steps[0] = "src",
         _ if language == "rust" => steps.insert(0, "."),

@@ -7,10 +7,10 @@ use prompthost_sdk::format::{language_of, one_line};
 use super::edits::{Edit, Hunks, edits, hunks};
 use crate::bulk::Bulk;
 use crate::order::{gathered, sorted};
+use crate::outline;
 use crate::project::related::{Subject, is_distinctive};
 use crate::project::test_file::is_test;
 use crate::project::{File, Paragraphs, Project, is_aside};
-use crate::outline;
 
 const MAX_NEW_FILES: usize = 100;
 const MAX_NEW_BYTES: usize = 4 << 20;
@@ -51,7 +51,8 @@ pub fn as_diff(project: &Project, paths: &[String]) -> String {
 /// The handwritten code that `diff` changes. It shows a new file whole already.
 pub fn read<'a>(project: &Project, diff: &'a str) -> Vec<Touched<'a>> {
     let is_built = |path: &str| path.split('/').any(|name| name == "dist");
-    let is_handwritten = |path: &str| outline::is_code(path) && Bulk::of_path(path).is_none() && !is_built(path);
+    let is_handwritten =
+        |path: &str| outline::is_code(path) && Bulk::of_path(path).is_none() && !is_built(path);
     let files = hunks(diff).into_iter().filter(|(path, _)| is_handwritten(path));
     let files = sorted(files, |(path, _)| is_test(path)).into_iter().take(MAX_FILES);
     let read = files.take_while(|_| !project.is_late()).filter_map(|(path, mut hunks)| {

@@ -59,7 +59,10 @@ pub fn write_tests(
     let state = match (&own, &source.path) {
         (Some(own), _) => {
             context.add(format!("{}:\n\n{}", own.mention(), test_file::outline_of(own)));
-            format!("Going by its name, {} holds its tests. Follow their style, and add only what they lack. ", own.mention())
+            format!(
+                "Going by its name, {} holds its tests. Follow their style, and add only what they lack. ",
+                own.mention()
+            )
         }
         _ if is_inline => {
             "It has tests of its own, above. Follow their style, and add only what they lack. ".into()

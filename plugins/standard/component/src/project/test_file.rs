@@ -35,7 +35,9 @@ impl Project {
             found.retain(|it| it != path && ecosystems::are_related(language_of(path), language_of(it)));
             let named = found.iter().filter_map(|it| Some((likeness(path, it)?, distance(path, it), it)));
             let named = sorted(named, |it| *it);
-            if let Some(own) = named.iter().find_map(|(.., tests)| self.read(tests).filter(|it| !is_helper(it))) {
+            if let Some(own) =
+                named.iter().find_map(|(.., tests)| self.read(tests).filter(|it| !is_helper(it)))
+            {
                 return Tests { own: Some(own), nearest: None };
             }
             let marked = found.into_iter().filter(|it| is_named_as_test(it));

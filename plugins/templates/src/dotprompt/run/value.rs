@@ -116,7 +116,12 @@ pub fn path_of(item: &Value) -> Result<String> {
 }
 
 pub fn paths(value: &Value) -> Result<Vec<String>> {
-    items(value).map(path_of).collect()
+    let spelled = |item: &Value| {
+        let path = path_of(item)?;
+        // An item is a file, so a `!` is part of its name and excludes nothing.
+        Ok(if item.is_object() && path.starts_with('!') { format!("./{path}") } else { path })
+    };
+    items(value).map(spelled).collect()
 }
 
 /// `5` equals `5.0`, but not `"5"`.

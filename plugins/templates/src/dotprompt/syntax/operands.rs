@@ -122,7 +122,9 @@ impl<'a> Reader<'a> {
                 Some('"') => json.push_str("\\\""),
                 Some('\\') => match characters.next() {
                     Some('\'') => json.push('\''),
-                    Some(escaped @ ('"' | '\\' | '/' | 'n' | 'r' | 't' | 'u')) => json.extend(['\\', escaped]),
+                    Some(escaped @ ('"' | '\\' | '/' | 'n' | 'r' | 't' | 'u')) => {
+                        json.extend(['\\', escaped])
+                    }
                     other => json.extend(['\\', '\\'].into_iter().chain(other)),
                 },
                 Some(other) => json.push(other),

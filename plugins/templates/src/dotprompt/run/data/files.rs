@@ -132,7 +132,8 @@ impl Machine<'_> {
             self.output.write(format!("{gap}[truncated: files beyond these {blocks} left out]").into(), None);
         } else if blocks == 0 {
             let at_top = operands.value(0).as_str().filter(|it| it.starts_with("*.") && !it.contains('/'));
-            let hint = at_top.map(|it| format::one_line(&format!(" at the top; `**/{it}` looks in every folder")));
+            let hint =
+                at_top.map(|it| format::one_line(&format!(" at the top; `**/{it}` looks in every folder")));
             self.output.write(format!("(no files{})", hint.unwrap_or_default()).into(), None);
         }
         Ok(())
