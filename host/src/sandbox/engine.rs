@@ -29,7 +29,7 @@ pub enum Layout {
 pub fn config(layout: Layout) -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
-    config.wasm_memory64(false);
+    config.wasm_memory64(false).debug_symbols(false);
     // Registering unwind tables is slow, and only profilers use them. Windows requires them.
     config.native_unwind_info(cfg!(windows));
     if layout == Layout::Compact {
