@@ -13,6 +13,8 @@ use crate::text::{count, one_line, shorten};
 const SMALL_BULK_BYTES: usize = 4 << 10;
 /// Enough for most changes to one file.
 const AMPLE_BYTES: usize = 4 << 10;
+/// Snapshots and docs.
+const ASIDE_ENDINGS: [&str; 5] = [".snap", ".md", ".mdx", ".rst", ".adoc"];
 const MAX_PATH_BYTES: usize = 500;
 /// How many remarks, such as that files are hidden, may stand before a diff.
 const MAX_REMARKS: usize = 4;
@@ -53,7 +55,6 @@ struct Part<'a> {
     /// It is its summary, whatever room there is.
     is_shrunk: bool,
     is_low: bool,
-    is_aside: bool,
 }
 
 impl<'a> Diff<'a> {
@@ -142,7 +143,7 @@ fn fit<'a>(parts: &[&'a Part], naming: Naming, room: usize) -> (String, Vec<&'a 
     let claims: Vec<_> = parts.iter().map(|part| part.claim(naming)).collect();
     let is_crowded = claims.iter().filter(|it| !it.is_low).map(|it| it.useful).sum::<usize>() > room;
     let (asides, others): (Vec<_>, Vec<_>) =
-        (0..parts.len()).partition(|at| is_crowded && parts[*at].is_aside);
+        (0..parts.len()).partition(|at| is_crowded && parts[*at].is_aside());
     let mut texts = vec![None; parts.len()];
     let mut fit_group = |group: &[usize], room| {
         let claims: Vec<_> = group.iter().map(|at| claims[*at]).collect();
@@ -177,8 +178,7 @@ impl<'a> Part<'a> {
         let name = if is_file { label(section.path()) } else { source.into() };
         // What a change is for shows in what it adds, more than in a file that it deletes.
         let (bulk, is_low) = if is_file { (section.bulk(), section.is_deleted()) } else { (None, false) };
-        let is_aside = is_file && is_aside(section.path());
-        Self { section, name, bulk, summary: String::new(), is_shrunk: false, is_low, is_aside }
+        Self { section, name, bulk, summary: String::new(), is_shrunk: false, is_low }
     }
 
     fn summarize(&self) -> String {
@@ -214,6 +214,13 @@ impl<'a> Part<'a> {
         } else {
             self.section.text
         }
+    }
+
+    /// Whether it gives way to the product's own files where not all can be shown.
+    fn is_aside(&self) -> bool {
+        let path = self.section.path();
+        self.section.kind == Kind::File
+            && (is_test(path) || ASIDE_ENDINGS.iter().any(|ending| path.ends_with(ending)))
     }
 
     fn is_listed(&self, naming: Naming) -> bool {
@@ -262,11 +269,6 @@ impl<'a> Part<'a> {
         }
         Some(kept.iter().map(|line| &*line.shown).chain([&*ending]).collect())
     }
-}
-
-/// Whether a file gives way to the product's own where not all can be shown.
-fn is_aside(path: &str) -> bool {
-    is_test(path) || [".snap", ".md", ".mdx", ".rst", ".adoc"].iter().any(|ending| path.ends_with(ending))
 }
 
 fn label(path: &str) -> String {

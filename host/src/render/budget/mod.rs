@@ -62,7 +62,7 @@ pub fn enforce(rendering: &mut Rendering, notes: &Notes, tokens: u32) -> Result<
         needed.div_ceil(BYTES_PER_TOKEN)
     );
     let mut sources = sources(&slots, notes);
-    if total > limit {
+    if total > limit && sources.iter().any(|it| it.is_low) {
         prefer_to_long_lines(&mut sources, &pieces, limit - fixed);
     }
     let fitted = fit(&pieces, &sources, limit - fixed);

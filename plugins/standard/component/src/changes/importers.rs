@@ -5,7 +5,7 @@ use prompthost_sdk::format::{escape_regex, language_of, one_line};
 use prompthost_sdk::wit::files::{Found, Query};
 use prompthost_sdk::wit::git::Change;
 
-use crate::project::{self, Paragraphs, Project, module_name, split, stem};
+use crate::project::{self, Paragraphs, Project, module_name, split, stands_for_folder, stem};
 use crate::{is_among, outline};
 
 const MAX_RENAMES: usize = 30;
@@ -95,6 +95,6 @@ fn leads_to(route: &[String], from: &str, to: &str) -> bool {
 /// A path's names, without the extension, and without a last one that stands for its folder.
 fn steps_of(path: &str) -> Vec<&str> {
     let name = if outline::is_code(path) { stem(path) } else { split(path).1 };
-    let last = Some(name).filter(|name| !is_among("mod index __init__", name));
+    let last = Some(name).filter(|name| !stands_for_folder(name));
     split(path).0.split_terminator('/').chain(last).collect()
 }

@@ -17,9 +17,8 @@ const MAX_PREVIEWS: usize = 100;
 /// package, or else to that of plain versions.
 pub fn previous_tag(repository: &Repository, project: &Project, to: &str) -> Result<Option<String>> {
     let Some(nearest) = repository.last_tag(to, None)? else { return Ok(None) };
-    let last = |revision: &str, prefix: &str| {
-        repository.last_tag(revision, Some(&format!("{prefix}[0-9]*"))).ok().flatten()
-    };
+    let last =
+        |revision: &str, prefix: &str| repository.last_tag(revision, Some(&pattern(prefix))).ok().flatten();
     let is_tag = |name: &str| repository.tags(Some(name), 1).is_ok_and(|tags| !tags.is_empty());
     let tag = if is_tag(to) {
         to.into()
@@ -51,7 +50,7 @@ pub fn previous_tag(repository: &Repository, project: &Project, to: &str) -> Res
 /// The newest release after `earlier` that `tag` has. One that came out during its betas lies beside those.
 fn merged_since(repository: &Repository, earlier: &str, tag: &str) -> Option<String> {
     let fork = |one: &str, other: &str| repository.fork_point(one, other).ok().flatten();
-    let series = repository.tags(Some(&format!("{}[0-9]*", prefix(tag))), u32::MAX).ok()?;
+    let series = repository.tags(Some(&pattern(prefix(tag))), u32::MAX).ok()?;
     let older = series.into_iter().skip_while(|it| it.name != tag).skip(1);
     let between = older.take_while(|it| it.name != earlier).filter(|it| !is_preview(&it.name));
     let (start, parent) = (fork(earlier, earlier), format!("{tag}^"));
@@ -76,6 +75,11 @@ fn prefix(tag: &str) -> &str {
     let is_number = |it: char| it.is_ascii_digit();
     let first = tag.split('.').next().filter(|it| it.len() < tag.len() && it.ends_with(is_number));
     first.map_or_else(|| tag.split(is_number).next().unwrap_or_default(), |it| it.trim_end_matches(is_number))
+}
+
+/// Matches the tags of the series that starts so.
+fn pattern(prefix: &str) -> String {
+    format!("{prefix}[0-9]*")
 }
 
 pub fn is_preview(tag: &str) -> bool {

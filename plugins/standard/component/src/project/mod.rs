@@ -142,9 +142,14 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// What other code calls a file. Some, such as `index.ts`, stand for their folder.
+/// Whether a file with this stem is imported by its folder's name, as `index.ts` is.
+pub fn stands_for_folder(stem: &str) -> bool {
+    is_among("mod index __init__", stem)
+}
+
+/// What other code calls a file.
 pub fn module_name(path: &str) -> &str {
-    if is_among("mod index __init__", stem(path)) { split(split(path).0).1 } else { stem(path) }
+    if stands_for_folder(stem(path)) { split(split(path).0).1 } else { stem(path) }
 }
 
 /// From the folder that holds `path` up to the project's top. No real path is as deep as the bound.
