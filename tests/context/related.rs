@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::process::Command;
 
 use super::{GRANT, project, render, shown};
@@ -27,12 +28,20 @@ fn related(scratch: &Scratch, operands: &str) -> String {
 }
 
 fn commit(scratch: &Scratch, paths: &[&str]) {
+    commit_as(scratch, "change", paths);
+}
+
+fn commit_as(scratch: &Scratch, subject: &str, paths: &[&str]) {
     for path in paths.iter().map(|path| format!("project/{path}")) {
         scratch.write(&path, scratch.read(&path) + "\n");
     }
-    for line in ["init -q", "add .", "-c user.name=A -c user.email=a@example.com commit -q -m change"] {
-        Run::of(Command::new("git").args(line.split(' ')).current_dir(scratch.path("project"))).ok();
-    }
+    git(scratch, "init -q", &[]);
+    git(scratch, "add .", &[]);
+    git(scratch, "-c user.name=A -c user.email=a@example.com commit -q -m", &[subject]);
+}
+
+fn git(scratch: &Scratch, line: &str, more: &[&str]) {
+    Run::of(Command::new("git").args(line.split(' ')).args(more).current_dir(scratch.path("project"))).ok();
 }
 
 #[test]
@@ -84,6 +93,38 @@ fn history_outlasts_a_move_with_edits_or_among_many_files() {
 fn a_trace_from_another_machine_leads_to_its_file() {
     let found = related(&shop(""), r"'deploy/mail.py' text='File C:\\srv\\src\\shop\\money.py, line 2'");
     assert!(found.starts_with("src/shop/money.py: is named in the text"), "{found}");
+}
+
+#[test]
+fn the_words_of_a_task_meet_the_parts_of_names_and_paths() {
+    let scratch = shop("");
+    scratch.write("project/src/shop/session.py", "def followRedirect(jar):\n    pass\n");
+    scratch.write("project/src/invoices/print.py", "x = 2\n");
+    assert_eq!(
+        related(&scratch, "text='redirects loop'"),
+        "src/shop/session.py: has a word like `redirects`\n"
+    );
+    assert_eq!(
+        related(&scratch, "text='invoice is blank'"),
+        "src/invoices/print.py: has a path like `invoice`\n"
+    );
+}
+
+#[test]
+fn a_task_leads_to_the_files_of_old_commits_about_it_but_not_by_a_masked_value() {
+    let scratch = shop("[packs.plugins.git]\n");
+    commit(&scratch, &[]);
+    commit_as(&scratch, "Retry bounced newsletters", &["deploy/mail.py"]);
+    commit_as(&scratch, "Log in with postgres://app:hunter22@db/shop", &["src/shop/views.py"]);
+    let empty = "commit refs/heads/later\ncommitter A <a@example.com> 2000000000 +0000\ndata 4\nTidy\n";
+    scratch.write("history", [empty, "from HEAD\n", &empty.repeat(400)].concat());
+    let history = File::open(scratch.path("history")).unwrap();
+    Run::of(Command::new("git").arg("fast-import").stdin(history).current_dir(scratch.path("project"))).ok();
+    git(&scratch, "checkout -q later", &[]);
+    related(&scratch, "text='a newsletter is late'")
+        .has("deploy/mail.py: changed in a commit about `newsletter`");
+    related(&scratch, "text='postgres'").has("views.py");
+    related(&scratch, "text='hunter22'").lacks("views.py");
 }
 
 #[test]

@@ -1,49 +1,106 @@
 //! Which files each recent commit changed.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use git2::Commit;
 
+use super::history::message;
 use super::renames::with_likely_renames;
+use super::walk::Finder;
 use super::{Checkout, Repository, failure};
 use crate::capabilities::Deadline;
 use crate::error::Result;
 
-/// Further back than this, only the commits that changed a seed are worth their cost.
+/// Further back than this, only the commits that changed a seed or are on the topic are worth their cost.
 const RECENT: usize = 300;
 const MAX_COMMITS: usize = 3000;
+const MAX_ON_TOPIC: usize = 100;
+/// The part of the time that may go to listing commits, before any is compared with its parent.
+const SHARE_OF_TIME: u32 = 3;
 /// A larger commit is a sweep, which says nothing about any two of its files.
 const MAX_FILES: usize = 50;
 /// How much of a sweep is read to learn where it took a seed from.
 const MAX_SWEEP_FILES: usize = 5000;
 
+pub struct Footprint {
+    /// Masked. Empty unless it was to be weighed, and a log of the project would show it.
+    pub subject: String,
+    /// The project's files that it changed, by their present paths. None if it was passed over.
+    pub paths: Vec<String>,
+}
+
 impl Repository {
-    /// The project's paths in each commit that is no merge, newest first, as far back as there is
-    /// `time` to go or history to read. A commit that was passed over has none. A file that has
-    /// moved since goes by its present path.
-    pub fn footprints(&self, seeds: &[String], time: &Deadline) -> Vec<Vec<String>> {
-        let mut commits = Vec::new();
-        let _ = self.checkout(time).and_then(|checkout| checkout.footprints(seeds, &mut commits, time));
-        commits
+    /// The commits that are no merges, newest first, as far back as there is `time` to go or history
+    /// to read. `weigh` tells by their subjects how much each is on the topic.
+    pub fn footprints(
+        &self,
+        seeds: &[String],
+        weigh: Option<impl FnOnce(&[String]) -> Vec<f32>>,
+        time: &Deadline,
+    ) -> Vec<Footprint> {
+        let Ok(checkout) = self.checkout(time) else { return Vec::new() };
+        let (commits, subjects): (Vec<_>, Vec<_>) = checkout
+            .recent(weigh.is_some(), &time.sooner(time.remaining() / SHARE_OF_TIME))
+            .into_iter()
+            .unzip();
+        let on_topic = weigh.map(|weigh| heaviest(&weigh(&subjects))).unwrap_or_default();
+        let mut paths = Vec::new();
+        let _ = checkout.changed_in(&commits, seeds, &on_topic, &mut paths, time);
+        subjects.into_iter().zip(paths).map(|(subject, paths)| Footprint { subject, paths }).collect()
     }
 }
 
+/// The ages of the commits with most weight, among those that are not read anyway.
+fn heaviest(weights: &[f32]) -> HashSet<usize> {
+    let mut ages: Vec<_> = (RECENT..weights.len()).filter(|&age| weights[age] > 0.0).collect();
+    ages.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    ages.into_iter().take(MAX_ON_TOPIC).collect()
+}
+
 impl Checkout {
-    fn footprints(&self, seeds: &[String], commits: &mut Vec<Vec<String>>, time: &Deadline) -> Result<()> {
+    /// Commits that have one parent, each with its subject if that is wanted.
+    fn recent(&self, wants_subjects: bool, time: &Deadline) -> Vec<(Commit<'_>, String)> {
+        let (Ok(head), Ok(mut walk)) = (self.commit("HEAD", time), self.git.revwalk()) else {
+            return Vec::new();
+        };
+        let _ = walk.push(head.id());
+        let mut finder = Finder::default();
+        let mut subject = |commit: &Commit<'_>| {
+            let mut project = |commit| finder.find(&self.git, commit, &self.prefix).ok();
+            let parent = commit.parent(0).ok()?;
+            let is_shown = self.prefix.is_empty() || project(commit)? != project(&parent)?;
+            is_shown.then(|| message(commit, self.project.gate()))?.lines().next().map(String::from)
+        };
+        walk.map_while(|id| self.git.find_commit(id.ok()?).ok().filter(|_| !time.has_passed()))
+            .filter(|commit| commit.parent_count() == 1)
+            .take(MAX_COMMITS)
+            .map(|commit| {
+                let subject = wants_subjects.then(|| subject(&commit)).flatten();
+                (commit, subject.unwrap_or_default())
+            })
+            .collect()
+    }
+
+    /// Adds the paths of each commit to `found`, which so keeps them when time runs out.
+    fn changed_in(
+        &self,
+        commits: &[Commit<'_>],
+        seeds: &[String],
+        on_topic: &HashSet<usize>,
+        found: &mut Vec<Vec<String>>,
+        time: &Deadline,
+    ) -> Result<()> {
         let mut seeds: Vec<_> = seeds.iter().map(|seed| [&self.prefix, seed.as_str()].concat()).collect();
         let mut present_paths = HashMap::<String, String>::default();
-        let mut walk = self.git.revwalk().map_err(failure)?;
-        walk.push(self.commit("HEAD", time)?.id()).map_err(failure)?;
-        for id in walk {
+        for (age, commit) in commits.iter().enumerate() {
             time.check()?;
-            let commit = id.and_then(|id| self.git.find_commit(id)).map_err(failure)?;
-            if commit.parent_count() != 1 {
-                continue;
-            }
             let trees = [commit.parent(0).map_err(failure)?.tree_id(), commit.tree_id()].map(Some);
             let changed = |wanted: &dyn Fn(&str) -> bool, limit| {
                 self.changed_below(String::new(), trees, wanted, limit, time)
             };
             let leads_to_seed = |path: &str| seeds.iter().any(|seed| seed.starts_with(path));
-            let is_of_interest = commits.len() < RECENT || !changed(&leads_to_seed, 1)?.is_empty();
+            let is_of_interest = age < RECENT
+                || on_topic.contains(&age)
+                || !seeds.is_empty() && !changed(&leads_to_seed, 1)?.is_empty();
             let mut pairs = if is_of_interest { changed(&|_| true, MAX_FILES + 1)? } else { Vec::new() };
             let is_sweep = pairs.len() > MAX_FILES;
             if is_sweep {
@@ -62,10 +119,7 @@ impl Checkout {
                     present_paths.insert(old, present);
                 }
             }
-            commits.push(paths);
-            if commits.len() == MAX_COMMITS {
-                break;
-            }
+            found.push(paths);
         }
         Ok(())
     }

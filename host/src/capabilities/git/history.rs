@@ -2,6 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
+use std::borrow::Cow;
+
 use git2::Oid;
 
 use super::mailmap::Mailmap;
@@ -74,17 +76,24 @@ impl Checkout {
 }
 
 fn describe(commit: &git2::Commit<'_>, mailmap: &Mailmap, gate: &Gate) -> Commit {
-    let label = commit.message_encoding().ok().flatten();
-    let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
-    let text = |bytes| encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes).0;
     let author = commit.author();
-    let name = text(author.name_bytes());
+    let name = decoded(commit, author.name_bytes());
     Commit {
         id: commit.id().to_string(),
-        author: masked(mailmap.name(&text(author.email_bytes()), &name).unwrap_or(&name), gate),
+        author: masked(mailmap.name(&decoded(commit, author.email_bytes()), &name).unwrap_or(&name), gate),
         time: rfc3339(author.when()),
-        message: masked(&text(commit.message_bytes()), gate),
+        message: message(commit, gate),
     }
+}
+
+pub fn message(commit: &git2::Commit<'_>, gate: &Gate) -> String {
+    masked(&decoded(commit, commit.message_bytes()), gate)
+}
+
+fn decoded<'a>(commit: &git2::Commit<'_>, bytes: &'a [u8]) -> Cow<'a, str> {
+    let label = commit.message_encoding().ok().flatten();
+    let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+    encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes).0
 }
 
 /// A message or a name, masked and then bounded.

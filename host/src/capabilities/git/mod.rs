@@ -34,6 +34,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cap_std::fs::Dir;
+pub use footprints::Footprint;
 use git2::{Config, ErrorClass, ErrorCode};
 pub use unit::{CAPABILITY, open};
 

@@ -46,17 +46,20 @@ fn find(
     deadline: &Deadline,
 ) -> Result<Vec<Relative>> {
     let time = deadline.sooner(deadline.remaining() / SHARE_OF_TIME);
-    let given = files_of(project, typed, !text.trim().is_empty(), deadline)?;
+    let has_text = !text.trim().is_empty();
+    let given = files_of(project, typed, has_text, deadline)?;
     let seeds = &given[..given.len().min(MAX_SEEDS)];
-    let (query, candidates, history) = std::thread::scope(|scope| {
-        let history = scope.spawn(|| repository().map(|repository| repository.footprints(seeds, &time)));
-        let share = MAX_SEEDS_BYTES / seeds.len().max(1);
-        let texts: Vec<_> = seeds.iter().map(|seed| start_of(project, seed, share, deadline)).collect();
-        let texts: Vec<_> =
-            seeds.iter().zip(&texts).map(|(seed, text)| (seed.as_str(), text.as_slice())).collect();
-        let query = Query::new(&texts, text);
+    let share = MAX_SEEDS_BYTES / seeds.len().max(1);
+    let texts: Vec<_> = seeds.iter().map(|seed| start_of(project, seed, share, deadline)).collect();
+    let texts: Vec<_> =
+        seeds.iter().zip(&texts).map(|(seed, text)| (seed.as_str(), text.as_slice())).collect();
+    let query = Query::new(&texts, text);
+    let weigh = has_text.then_some(|subjects: &[String]| query.weigh_subjects(subjects));
+    let (candidates, history) = std::thread::scope(|scope| {
+        let history =
+            scope.spawn(|| repository().map(|repository| repository.footprints(seeds, weigh, &time)));
         let candidates = examine(project, &query, &given, &time, deadline);
-        (query, candidates, history.join().ok().flatten().unwrap_or_default())
+        (candidates, history.join().ok().flatten().unwrap_or_default())
     });
     let best = query.rank(candidates?, &history, limit);
     Ok(best.into_iter().map(|(path, reason)| Relative { path, reason }).collect())

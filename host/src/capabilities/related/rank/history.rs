@@ -1,8 +1,10 @@
-//! What past commits say: which files changed with the seeds, and which changed lately.
+//! What past commits say: which files changed with the seeds, which for the topic, and which lately.
 
 use foldhash::{HashMap, HashSet};
 
 use super::Candidate;
+use super::topic::{Share, Topic, against_best};
+use crate::capabilities::git::Footprint;
 
 #[derive(Clone, Default)]
 pub struct Past {
@@ -14,15 +16,23 @@ pub struct Past {
     pub leads: f32,
     /// How much it changed in the last few commits.
     pub churn: f32,
+    /// How much it changed in commits about the topic, against the best file.
+    pub on_topic: Share,
 }
 
-pub fn measure(seeds: &HashSet<&str>, candidates: &[Candidate], history: &[Vec<String>]) -> Vec<Past> {
+pub fn measure(
+    seeds: &HashSet<&str>,
+    topic: &Topic,
+    candidates: &[Candidate],
+    history: &[Footprint],
+) -> Vec<Past> {
     let positions: HashMap<&str, usize> =
         candidates.iter().enumerate().map(|(at, candidate)| (candidate.place.path.as_str(), at)).collect();
     let mut pasts = vec![Past::default(); candidates.len()];
     let mut own_totals = vec![0.0_f32; candidates.len()];
     let (mut seed_commits, mut seed_total) = (0.0_f32, 0.0_f32);
-    for (age, paths) in history.iter().enumerate() {
+    let on_topic = topic.in_subjects(history.iter().map(|commit| commit.subject.as_str()));
+    for (age, (Footprint { paths, .. }, on_topic)) in history.iter().zip(on_topic).enumerate() {
         let (age, size) = (age as f32, paths.len() as f32);
         let share = 1.0 / (size - 1.0).max(1.0);
         let by_age = share / (1.0 + age / 200.0);
@@ -37,6 +47,7 @@ pub fn measure(seeds: &HashSet<&str>, candidates: &[Candidate], history: &[Vec<S
             let past = &mut pasts[at];
             own_totals[at] += by_age;
             past.churn += 1.0 / (size.sqrt() * (1.0 + age / 3.0));
+            past.on_topic.add(on_topic, 1.0 / (size * (1.0 + age / 300.0)));
             if has_seed {
                 past.commits += 1;
                 past.follows += by_turn;
@@ -44,6 +55,7 @@ pub fn measure(seeds: &HashSet<&str>, candidates: &[Candidate], history: &[Vec<S
             }
         }
     }
+    against_best(&mut pasts, |past| &mut past.on_topic);
     // The added halves keep a single commit from looking like a rule.
     for (past, own_total) in pasts.iter_mut().zip(own_totals) {
         past.follows = (30.0 * (past.follows / (seed_total + 0.5)).sqrt()).ln_1p();

@@ -8,9 +8,11 @@ mod lexicon;
 mod likeness;
 mod mentions;
 mod overlap;
+mod parts;
 mod paths;
 mod reason;
 mod score;
+mod topic;
 mod words;
 
 use lexicon::{Hit, Lexicon};
@@ -19,13 +21,17 @@ use overlap::Census;
 use paths::Place;
 pub use paths::{is_source, is_test};
 use score::Evidence;
+use topic::{Tally, Topic};
 pub use words::MAX_TEXT_BYTES;
+
+use crate::capabilities::git::Footprint;
 
 /// What to find related files for: some files (the seeds), free text, or both.
 pub struct Query {
     seeds: Vec<Place>,
     lexicon: Lexicon,
     mentions: Mentions,
+    topic: Topic,
 }
 
 /// What one file has in common with a query.
@@ -35,6 +41,8 @@ pub struct Candidate {
     pub promise: f32,
     size: usize,
     hits: Vec<Hit>,
+    stems: Tally,
+    path_stems: Tally,
 }
 
 impl Candidate {
@@ -55,29 +63,37 @@ impl Query {
             places.push(place);
         }
         lexicon.add_text(text.as_bytes());
-        Self { seeds: places, lexicon, mentions: Mentions::of(text) }
+        let topic = Topic::of(text, &seeds.iter().map(|&(_, contents)| contents).collect::<Vec<_>>());
+        Self { seeds: places, lexicon, mentions: Mentions::of(text), topic }
+    }
+
+    /// How much each commit is about the free text, by its subject.
+    pub fn weigh_subjects(&self, subjects: &[String]) -> Vec<f32> {
+        self.topic.in_subjects(subjects.iter().map(String::as_str)).iter().map(|share| share.worth).collect()
     }
 
     /// A file that is never examined can still rank by its path and history.
     pub fn candidate(&self, path: &str) -> Candidate {
         let place = Place::of(path);
         let nearness = self.seeds.iter().map(|seed| likeness::rough(seed, &place)).fold(0.0, f32::max);
-        let is_named = self.lexicon.find(place.subject).is_some();
+        let path_stems = self.topic.tally(place.without_extension().as_bytes());
+        let is_named = self.lexicon.find(place.subject).is_some() || !path_stems.is_empty();
         let is_mentioned = self.mentions.has_name(place.file_name());
         let promise =
             nearness + 0.5 * f32::from(is_named) + f32::from(place.is_source) + 3.0 * f32::from(is_mentioned);
-        Candidate { place, promise, size: 0, hits: Vec::new() }
+        Candidate { place, promise, size: 0, hits: Vec::new(), stems: Tally::default(), path_stems }
     }
 
     pub fn examine(&self, candidate: &mut Candidate, text: &[u8]) {
         (candidate.size, candidate.hits) = (text.len(), self.lexicon.hits_in(text));
+        candidate.stems = self.topic.tally(text);
     }
 
-    /// The best paths, each with a reason. `history` has each commit's paths, newest first.
+    /// The best paths, each with a reason. `history` has the newest commit first.
     pub fn rank(
         &self,
         candidates: Vec<Candidate>,
-        history: &[Vec<String>],
+        history: &[Footprint],
         limit: usize,
     ) -> Vec<(String, String)> {
         let seeds: foldhash::HashSet<&str> = self.seeds.iter().map(|seed| seed.path.as_str()).collect();
@@ -86,7 +102,8 @@ impl Query {
         let overlaps = census.overlaps(&candidates, wants_tests);
         let likenesses = likeness::measure(&self.seeds, &candidates);
         let mentions = self.mentions.shares(&self.seeds, &candidates);
-        let pasts = history::measure(&seeds, &candidates, history);
+        let pasts = history::measure(&seeds, &self.topic, &candidates, history);
+        let bearings = self.topic.bearings(&candidates);
         let has_history = pasts.iter().any(|past| past.commits > 0);
 
         let mut scored = Vec::with_capacity(candidates.len());
@@ -96,6 +113,7 @@ impl Query {
                 overlap: &overlaps[at],
                 likeness: &likenesses[at],
                 past: &pasts[at],
+                bearing: &bearings[at],
                 mention: mentions[at],
             };
             scored.push((evidence.score(has_history, wants_tests), candidate.place.path.as_str(), evidence));
@@ -104,7 +122,8 @@ impl Query {
         scored
             .iter()
             .filter_map(|(_, path, evidence)| {
-                reason::explain(evidence, &self.seeds, &census).map(|reason| ((*path).to_owned(), reason))
+                reason::explain(evidence, &self.seeds, &census, &self.topic)
+                    .map(|reason| ((*path).to_owned(), reason))
             })
             .take(limit)
             .collect()

@@ -63,6 +63,10 @@ impl Place {
         }
     }
 
+    pub fn without_extension(&self) -> &str {
+        &self.path[..self.path.len() - split(&self.path).2.len()]
+    }
+
     pub fn file_name(&self) -> &str {
         last_name(&self.path)
     }
@@ -79,30 +83,8 @@ fn split(path: &str) -> (&str, &str, &str) {
     (folder, stem, extension)
 }
 
-/// Splits `src/JSONTag_v2` into `src`, `JSON`, `Tag` and `v2`.
 fn parts(text: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    for run in text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|run| !run.is_empty()) {
-        let mut start = 0;
-        for at in 1..run.len() {
-            if starts_part(&run.as_bytes()[at - 1..]) {
-                parts.push(&run[start..at]);
-                start = at;
-            }
-        }
-        parts.push(&run[start..]);
-    }
-    parts
-}
-
-/// Whether the second of these bytes starts a new part.
-fn starts_part(bytes: &[u8]) -> bool {
-    match bytes {
-        [b'0'..=b'9', second, ..] => second.is_ascii_alphabetic(),
-        [b'a'..=b'z', second, ..] => second.is_ascii_uppercase(),
-        [b'A'..=b'Z', b'A'..=b'Z', third, ..] => third.is_ascii_lowercase(),
-        _ => false,
-    }
+    super::parts::parts(text.as_bytes()).map(|part| &text[part]).collect()
 }
 
 fn without_test_affix<'a, 'b>(name: &'a [&'b str]) -> &'a [&'b str] {

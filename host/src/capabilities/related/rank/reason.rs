@@ -4,16 +4,26 @@ use super::lexicon::Hit;
 use super::overlap::Census;
 use super::paths::Place;
 use super::score::Evidence;
+use super::topic::Topic;
 use super::words::{is_compound, is_plain};
 
 /// How alike two names must be for that to be worth saying.
 const ALIKE: f32 = 0.5;
+/// How much of the best file's share of the topic is worth saying.
+const ON_TOPIC: f32 = 0.3;
+/// A word this short, such as `the` or `fix`, explains nothing.
+const SHORT_WORD_BYTES: usize = 3;
 /// How many words of a text are quoted, where one alone says little.
 const PLAIN_WORDS: usize = 3;
 
 /// The two most telling things that are true of a file, or else one that may be chance.
-pub fn explain(evidence: &Evidence<'_>, seeds: &[Place], census: &Census<'_>) -> Option<String> {
-    let Evidence { candidate, overlap, likeness, past, mention } = *evidence;
+pub fn explain(
+    evidence: &Evidence<'_>,
+    seeds: &[Place],
+    census: &Census<'_>,
+    topic: &Topic,
+) -> Option<String> {
+    let Evidence { candidate, overlap, likeness, past, bearing, mention } = *evidence;
     let (place, hits) = (&candidate.place, candidate.hits.as_slice());
     let all = if seeds.len() == 1 { "it" } else { "them" };
     let one = |seed: usize| {
@@ -33,6 +43,7 @@ pub fn explain(evidence: &Evidence<'_>, seeds: &[Place], census: &Census<'_>) ->
         .find_map(|hit| census.get(hit.term()).0.subject_of);
     let is_named = overlap.named_by_seed > 0.0
         && census.lexicon.find(place.subject).is_some_and(|term| is_rare(term, census));
+    let like = |share| topic.word(share, ON_TOPIC).filter(|word| word.len() > SHORT_WORD_BYTES);
 
     let telling = [
         (mention > 0.0).then(|| "is named in the text".to_owned()),
@@ -42,6 +53,10 @@ pub fn explain(evidence: &Evidence<'_>, seeds: &[Place], census: &Census<'_>) ->
         link.and_then(|hit| phrase(&[hit], place, census)),
         (mention <= 0.0 && overlap.named_by_text > 0.0)
             .then(|| "is named like a word of the text".to_owned()),
+        like(bearing.path)
+            .filter(|_| mention <= 0.0 && overlap.named_by_text <= 0.0)
+            .map(|word| format!("has a path like `{word}`")),
+        like(past.on_topic).map(|word| format!("changed in a commit about `{word}`")),
         (is_namesake && !is_pair).then(|| format!("is named like {}", one(likeness.namesake.1))),
         named_seed.filter(|_| !is_namesake).map(|seed| format!("mentions {}", one(seed))),
         (is_named && !is_namesake && !place.is_test).then(|| format!("is mentioned in {all}")),
@@ -51,14 +66,16 @@ pub fn explain(evidence: &Evidence<'_>, seeds: &[Place], census: &Census<'_>) ->
     (telling.into_iter().flatten().take(2).reduce(|first, second| format!("{first}; {second}")))
         .or_else(|| shared().map(|hit| format!("also has {}", quoted(hit, census))))
         .or_else(|| is_named.then(|| format!("is named like a word in {all}")))
+        .or_else(|| like(bearing.text).map(|word| format!("has a word like `{word}`")))
 }
 
 /// The best word of the free text that the file has, or a few if that one could be prose.
 fn asked_words<'a>(hits: &'a [Hit], census: &Census<'_>) -> Vec<&'a Hit> {
     let mut words = by_worth(hits, census, |hit| {
         let (term, spread) = census.get(hit.term());
-        let is_telling = (hit.is_defined || term.spelling.len() > 3 || !is_plain(&term.spelling))
-            && spread.files as usize <= (census.files / 2).max(3);
+        let is_telling =
+            (hit.is_defined || term.spelling.len() > SHORT_WORD_BYTES || !is_plain(&term.spelling))
+                && spread.files as usize <= (census.files / 2).max(3);
         f32::from(term.is_asked && is_telling) * spread.rarity * if hit.is_defined { 2.0 } else { 1.0 }
     });
     let is_prose = |hit: &&Hit| !hit.is_defined && is_plain(&census.get(hit.term()).0.spelling);

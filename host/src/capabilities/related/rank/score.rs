@@ -4,22 +4,25 @@ use super::Candidate;
 use super::history::Past;
 use super::likeness::Likeness;
 use super::overlap::Overlap;
+use super::topic::Bearing;
 
 pub struct Evidence<'a> {
     pub candidate: &'a Candidate,
     pub overlap: &'a Overlap,
     pub likeness: &'a Likeness,
     pub past: &'a Past,
+    pub bearing: &'a Bearing,
     pub mention: f32,
 }
 
 impl Evidence<'_> {
     /// `has_history` says whether any file ever changed with a seed.
     pub fn score(&self, has_history: bool, wants_tests: bool) -> f32 {
-        let Self { candidate, overlap, likeness, past, mention } = *self;
-        // Each signal, with its weight without history and with it. They were fitted to the commits
-        // of eleven repositories, then rounded. The last two, and churn without history, are set by hand.
-        let signals: [(f32, f32, f32); 19] = [
+        let Self { candidate, overlap, likeness, past, bearing, mention } = *self;
+        // Each signal, with its weight without history and with it. They were fitted to the commits of
+        // other repositories than the manual scores, then rounded. The last two, and churn without
+        // history, are set by hand.
+        let signals: [(f32, f32, f32); 23] = [
             (overlap.vocabulary, 5.5, 3.0),
             (overlap.test_vocabulary, 5.5, 2.0),
             (overlap.uses, 1.5, 1.0),
@@ -34,9 +37,13 @@ impl Evidence<'_> {
             (past.follows, 0.0, 2.5),
             (past.leads, 0.0, 4.0),
             (past.churn, 3.0, 5.0),
-            (overlap.asked, 10.0, 10.0),
-            (overlap.defines_asked, 2.0, 2.0),
-            (overlap.named_by_text, 5.0, 5.0),
+            (overlap.asked, 4.0, 5.0),
+            (overlap.defines_asked, 7.0, 3.0),
+            (overlap.named_by_text, 2.5, 4.0),
+            (bearing.text.worth, 5.0, 0.0),
+            (bearing.with_seed.worth, 7.5, 8.0),
+            (bearing.path.worth, 4.0, 6.5),
+            (past.on_topic.worth.sqrt(), 5.0, 6.0),
             (mention, 25.0, 25.0),
             // A changelog changes with everything.
             (f32::from(!candidate.place.is_source), -6.0, -10.0),
