@@ -33,6 +33,8 @@ const VENDORED_FOLDERS: [&str; 8] = [
 const MINIFIED_ENDINGS: [&str; 4] = [".min.js", ".min.mjs", ".min.css", "-min.js"];
 const MINIFIABLE_ENDINGS: [&str; 4] = [".js", ".mjs", ".cjs", ".css"];
 const GENERATED_FOLDERS: [&str; 1] = ["__generated__"];
+/// What a bundler writes to `dist`. Other languages have handwritten code in a folder of that name.
+const BUNDLED_ENDINGS: [&str; 5] = [".js", ".mjs", ".cjs", ".css", ".d.ts"];
 const GENERATED_ENDINGS: [&str; 15] = [
     ".js.map",
     ".mjs.map",
@@ -72,6 +74,7 @@ impl Bulk {
             Some(Self::Minified)
         } else {
             (is_below(&GENERATED_FOLDERS)
+                || is_below(&["dist"]) && ends_with_any(name, &BUNDLED_ENDINGS)
                 || ends_with_any(name, &GENERATED_ENDINGS)
                 || name.contains(".generated."))
             .then_some(Self::Generated)
@@ -134,6 +137,8 @@ mod tests {
             ("vendor/a/b.go", Some(Vendored)),
             ("static/app.min.js", Some(Minified)),
             ("api/user.pb.go", Some(Generated)),
+            ("action/dist/index.js", Some(Generated)),
+            ("src/dist/manifest.rs", None),
             ("src/lock.rs", None),
             ("src/clock.json", None),
             ("src/vendor.rs", None),

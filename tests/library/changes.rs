@@ -284,16 +284,24 @@ fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
         ("src/html/mod.rs", "mod hide;"),
         ("src/html/tree.rs", "use super::hide::lines;"),
         ("src/lib.rs", "pub(crate) use crate::html::hide::lines;"),
+        ("src/html/page.rs", "use super::{wrap, hide};"),
+        ("src/main.rs", "use crate::{text::{cut, fit}, html::{wrap, hide::lines}};"),
+        ("shop/b.py", "from shop import (cart, types)"),
         ("api/App.java", "import shop.Logger;"),
+        ("cmd/main.go", "\tpost \"example.com/shop/pkg/mail\""),
     ];
     let sound = [
         ("other/own.ts", "import { two } from './util'"),
         ("web/d.ts", "import { menu } from './menu'"),
         ("shop/c.py", "import types"),
         ("shop/d.py", "from shop.deep.types import Cost"),
-        ("src/html/page.rs", "use super::{hide, wrap};"),
+        ("src/html/own.rs", "use crate::{text::{wrap, hide}, html::wrap as hide};"),
+        ("shop/e.py", "def load():\n    import types"),
+        ("cmd/own.go", "import \"example.com/shop/pkg/kept\""),
+        ("cmd/other.go", "import \"example.com/shop/mypkg/mail\""),
         ("api/Own.java", "import java.util.logging.Logger;"),
         ("api/Same.java", "import shop.Cart;"),
+        ("pkg/kept/stays.go", "package kept"),
     ];
     let renames = [
         ("web/util.ts", "web/numbers.ts"),
@@ -303,6 +311,8 @@ fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
         ("src/html/hide.rs", "src/html/hiding.rs"),
         ("core/shop/Logger.java", "core/shop/Log.java"),
         ("core/shop/Cart.java", "api/shop/Cart.java"),
+        ("pkg/mail/send.go", "pkg/post/send.go"),
+        ("pkg/kept/goes.go", "pkg/post/goes.go"),
     ];
     let scratch = started(&[&renames.map(|(old, _)| (old, old))[..], &broken, &sound].concat());
     for (old, new) in renames {

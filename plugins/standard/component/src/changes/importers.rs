@@ -1,10 +1,13 @@
 //! The imports that a rename has broken.
 
+use std::collections::BTreeSet;
+
 use prompthost_sdk::fence_as;
 use prompthost_sdk::format::{escape_regex, language_of, one_line};
 use prompthost_sdk::wit::files::{Found, Query};
 use prompthost_sdk::wit::git::Change;
 
+use crate::order::gathered;
 use crate::project::{self, Paragraphs, Project, module_name, split, stands_for_folder, stem};
 use crate::{is_among, outline};
 
@@ -15,17 +18,27 @@ const MAX_LINES: usize = 30;
 /// Adds the imports that spell out a file's old path, and do not fit its new one.
 pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
     let renames = changes.iter().filter_map(|it| Some((it.old_path.as_deref()?, it.path.as_str())));
-    // Go imports only folders.
-    let of_modules = renames.clone().filter(|(old, _)| outline::is_code(old) && !old.ends_with(".go"));
-    let of_modules: Vec<_> = of_modules.take(MAX_RENAMES).collect();
-    if of_modules.is_empty() || project.is_late() || project.is_huge() {
+    let (in_go, in_others): (Vec<_>, Vec<_>) =
+        renames.clone().filter(|(old, _)| outline::is_code(old)).partition(|(old, _)| old.ends_with(".go"));
+    if in_go.len() + in_others.len() == 0 || project.is_late() || project.is_huge() {
         return;
     }
-    let pattern =
-        of_modules.iter().map(|(old, _)| escape_regex(module_name(old))).collect::<Vec<_>>().join("|");
+    let of_modules = &in_others[..in_others.len().min(MAX_RENAMES)];
+    let packages = emptied_packages(project, &in_go);
+    let names =
+        of_modules.iter().map(|(old, _)| module_name(old)).chain(packages.iter().map(|it| split(it).1));
+    let pattern = names.map(escape_regex).collect::<Vec<_>>().join("|");
+    if pattern.is_empty() {
+        return;
+    }
     let mut found =
         project.search(&Query { is_regex: true, whole_word: true, ..project::query(&pattern, MAX_MATCHES) });
     found.retain(|Found { path, text, .. }| {
+        if path.ends_with(".go") {
+            let rest = |package| outline::imported(text)?.strip_suffix(package);
+            // Only the standard library has no dot before its first slash.
+            return packages.iter().filter_map(rest).any(|rest| rest.ends_with('/') && rest.contains('.'));
+        }
         let former = renames.clone().find(|(_, new)| new == path).map_or(path.as_str(), |(old, _)| old);
         let is_broken = |&(old, new): &(&str, &str)| {
             route(text, language_of(path), module_name(old))
@@ -44,6 +57,14 @@ pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
     ));
 }
 
+/// The folders that these renames left without Go, which imports only folders.
+fn emptied_packages<'a>(project: &Project, renames: &[(&'a str, &str)]) -> Vec<&'a str> {
+    let folders: BTreeSet<_> =
+        gathered(renames.iter().map(|(old, _)| split(old).0).filter(|it| !it.is_empty()));
+    let has_go = |folder| project.files_in(folder).iter().any(|path| path.ends_with(".go"));
+    folders.into_iter().take(MAX_RENAMES).filter(|folder| !has_go(folder)).collect()
+}
+
 /// The steps by which an import reaches `name`. A relative one starts with `.` or `..`, as a path does.
 fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
     let is_keyword = |word| is_among("import from require include use mod", word);
@@ -55,9 +76,7 @@ fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
         steps.retain(|step| step != "@" && step != "~");
         return Some(steps);
     }
-    let dotted = line.replace(". import ", ".").replace(" import ", ".").replace("::", ".");
-    let mut words = dotted.split(|letter: char| " ,;(){}".contains(letter));
-    let word = words.find(|word| word.split('.').any(|step| step == name))?;
+    let word = dotted_name(line, name)?;
     let names = word.trim_start_matches('.');
     // Python's first dot is the importer's own folder.
     let dots = (0..word.len() - names.len()).map(|count| if count == 0 { "." } else { ".." });
@@ -70,6 +89,26 @@ fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
     }
     let steps = steps.into_iter().filter(|step| *step != "self");
     Some(steps.map(|step| if step == "super" { ".." } else { step }.into()).collect())
+}
+
+/// The whole name that has the step `name`: `a.c` for `c` in `use a::{b, c}` or `from a import b, c`.
+fn dotted_name(line: &str, name: &str) -> Option<String> {
+    const BREAKS: [char; 7] = [' ', ',', ';', '(', ')', '{', '}'];
+    let dotted = line.trim().replace(". import ", ".{").replace(" import ", ".{").replace("::", ".");
+    let (mut groups, mut is_alias) = (Vec::new(), false);
+    for piece in dotted.split_inclusive(BREAKS) {
+        let word = piece.trim_end_matches(BREAKS);
+        if !is_alias && word.split('.').any(|step| step == name) {
+            return Some(groups.concat() + word);
+        }
+        is_alias = word == "as";
+        if piece.ends_with('{') {
+            groups.push(word);
+        } else if piece.ends_with('}') {
+            groups.pop();
+        }
+    }
+    None
 }
 
 /// Whether `route`, in the file `from`, means the file `to`.

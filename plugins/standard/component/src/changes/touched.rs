@@ -50,9 +50,7 @@ pub fn as_diff(project: &Project, paths: &[String]) -> String {
 
 /// The handwritten code that `diff` changes. It shows a new file whole already.
 pub fn read<'a>(project: &Project, diff: &'a str) -> Vec<Touched<'a>> {
-    let is_built = |path: &str| path.split('/').any(|name| name == "dist");
-    let is_handwritten =
-        |path: &str| outline::is_code(path) && Bulk::of_path(path).is_none() && !is_built(path);
+    let is_handwritten = |path: &str| outline::is_code(path) && Bulk::of_path(path).is_none();
     let files = hunks(diff).into_iter().filter(|(path, _)| is_handwritten(path));
     let files = sorted(files, |(path, _)| is_test(path)).into_iter().take(MAX_FILES);
     let read = files.take_while(|_| !project.is_late()).filter_map(|(path, mut hunks)| {

@@ -81,7 +81,7 @@ impl Project {
     }
 
     /// The paths of the files directly in a folder.
-    fn files_in(&self, folder: &str) -> Vec<String> {
+    pub fn files_in(&self, folder: &str) -> Vec<String> {
         let Some(Ok(folder)) = self.folder.as_ref().map(|project| project.stat(folder)) else {
             return Vec::new();
         };

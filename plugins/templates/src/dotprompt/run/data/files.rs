@@ -1,5 +1,6 @@
 //! Helpers for granted folders.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem::replace;
 
@@ -97,7 +98,7 @@ impl Machine<'_> {
                     files.extend(paths);
                     is_truncated |= has_more;
                 }
-                _ => files.push(item.clone()),
+                _ => files.push(Cow::Borrowed(item)),
             }
         }
         let (mut seen, mut bytes) = (BTreeSet::new(), 0);
@@ -141,16 +142,17 @@ impl Machine<'_> {
 }
 
 /// The paths that a file's name, a folder's or a pattern stands for, and whether there are more.
-fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Vec<Value>, bool)> {
+fn matching(folder: &Folder, pattern: &str, limit: u32) -> Result<(Vec<Cow<'static, Value>>, bool)> {
+    let item = |path: &str| Cow::Owned(path.into());
     let listing = match succeeds(folder.stat(pattern))? {
-        Some(entry) if !entry.is_folder => return Ok((vec![entry.path.into()], false)),
+        Some(entry) if !entry.is_folder => return Ok((vec![item(&entry.path)], false)),
         Some(_) => folder.walk(pattern, u32::MAX, u32::MAX)?,
         // Reading it says why it is missing.
-        None if !pattern.contains(['*', '?', '[', '{']) => return Ok((vec![pattern.into()], false)),
+        None if !pattern.contains(['*', '?', '[', '{']) => return Ok((vec![item(pattern)], false)),
         None => folder.glob(pattern, limit)?,
     };
     let files = listing.entries.into_iter().filter(|entry| !entry.is_folder);
-    Ok((files.map(|entry| entry.path.into()).collect(), listing.truncated))
+    Ok((files.map(|entry| item(&entry.path)).collect(), listing.truncated))
 }
 
 /// The cause in words for the model, if it lies with the one file.
