@@ -144,14 +144,14 @@ fn a_reason_claims_no_more_than_the_words_show() {
     scratch.write("project/src/shop/stack.py", "def pop(self):\n    pass\n");
     scratch.write("project/tests/test_keys.py", "def make_key():\n    pass\n");
     scratch.write("project/src/shop/order.py", "add_item([])\n");
-    scratch.write("project/NEWS.md", "`add_item` rounds every coupon now.\n");
+    scratch.write("project/NEWS.md", "The new `add_item` rounds every coupon.\n");
     let found = related(&scratch, "'src/shop/cart.py'");
     found
         .has("stack.py: also has `pop`")
         .has("test_keys.py: also has `make_key`")
         .has("NEWS.md: mentions `add_item`");
     related(&scratch, "'src/shop/cart.py' text='add_item'").has("order.py: uses `add_item`\n");
-    related(&scratch, "text='who rounds a coupon'").has("NEWS.md: mentions `rounds`, `coupon`");
+    related(&scratch, "text='The cart rounds a coupon'").has("NEWS.md: mentions `rounds`, `coupon`");
 }
 
 #[test]

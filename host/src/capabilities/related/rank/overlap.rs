@@ -2,6 +2,7 @@
 
 use super::Candidate;
 use super::lexicon::{Hit, Lexicon, Term};
+use super::words::is_plain;
 
 /// Near 1 for what no file has, and near 0 for what all have.
 pub fn rarity(having: u32, files: usize) -> f32 {
@@ -63,6 +64,13 @@ impl<'a> Census<'a> {
 
     pub fn get(&self, term: usize) -> (&Term, &Spread) {
         (&self.lexicon.terms[term], &self.spreads[term])
+    }
+
+    /// Whether a term could as well be a word of a sentence. A capital tells only of a name that is defined.
+    pub fn is_prose(&self, term: usize) -> bool {
+        let (term, spread) = self.get(term);
+        let may_start_sentence = !term.is_defined && spread.definitions == 0;
+        is_plain(term.spelling.get(usize::from(may_start_sentence)..).unwrap_or_default())
     }
 
     pub fn overlaps(&self, candidates: &[Candidate], wants_tests: bool) -> Vec<Overlap> {

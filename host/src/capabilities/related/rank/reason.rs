@@ -74,11 +74,11 @@ fn asked_words<'a>(hits: &'a [Hit], census: &Census<'_>) -> Vec<&'a Hit> {
     let mut words = by_worth(hits, census, |hit| {
         let (term, spread) = census.get(hit.term());
         let is_telling =
-            (hit.is_defined || term.spelling.len() > SHORT_WORD_BYTES || !is_plain(&term.spelling))
+            (hit.is_defined || term.spelling.len() > SHORT_WORD_BYTES || !census.is_prose(hit.term()))
                 && spread.files as usize <= (census.files / 2).max(3);
         f32::from(term.is_asked && is_telling) * spread.rarity * if hit.is_defined { 2.0 } else { 1.0 }
     });
-    let is_prose = |hit: &&Hit| !hit.is_defined && is_plain(&census.get(hit.term()).0.spelling);
+    let is_prose = |hit: &&Hit| !hit.is_defined && census.is_prose(hit.term());
     words.truncate(if words.first().is_some_and(is_prose) { PLAIN_WORDS } else { 1 });
     words
 }
@@ -115,7 +115,7 @@ fn shared_word<'a>(hits: &'a [Hit], census: &Census<'_>) -> Option<&'a Hit> {
 
 /// The hits that have some worth, the best first. A word that could be prose makes a poor example.
 fn by_worth<'a>(hits: &'a [Hit], census: &Census<'_>, worth: impl Fn(&Hit) -> f32) -> Vec<&'a Hit> {
-    let appeal = |hit: &Hit| -> f32 { if is_plain(&census.get(hit.term()).0.spelling) { 0.3 } else { 1.0 } };
+    let appeal = |hit: &Hit| -> f32 { if census.is_prose(hit.term()) { 0.3 } else { 1.0 } };
     let mut valued: Vec<_> =
         hits.iter().map(|hit| (worth(hit) * appeal(hit), hit)).filter(|&(value, _)| value > 0.0).collect();
     valued.sort_by(|a, b| b.0.total_cmp(&a.0));

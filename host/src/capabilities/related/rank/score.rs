@@ -46,7 +46,7 @@ impl Evidence<'_> {
             (past.on_topic.worth.sqrt(), 5.0, 6.0),
             (mention, 25.0, 25.0),
             // A changelog changes with everything.
-            (f32::from(!candidate.place.is_source), -6.0, -10.0),
+            (f32::from(!candidate.place.is_source), -10.0, -10.0),
         ];
         signals.iter().map(|&(value, without, with)| value * if has_history { with } else { without }).sum()
     }
