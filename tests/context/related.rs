@@ -102,11 +102,11 @@ fn the_words_of_a_task_meet_the_parts_of_names_and_paths() {
     scratch.write("project/src/invoices/print.py", "x = 2\n");
     assert_eq!(
         related(&scratch, "text='redirects loop'"),
-        "src/shop/session.py: has a word like `redirects`\n"
+        "src/shop/session.py: has a word that starts with `redir`\n"
     );
     assert_eq!(
         related(&scratch, "text='invoice is blank'"),
-        "src/invoices/print.py: has a path like `invoice`\n"
+        "src/invoices/print.py: has `invoices` in its path\n"
     );
 }
 
@@ -122,7 +122,7 @@ fn a_task_leads_to_the_files_of_old_commits_about_it_but_not_by_a_masked_value()
     Run::of(Command::new("git").arg("fast-import").stdin(history).current_dir(scratch.path("project"))).ok();
     git(&scratch, "checkout -q later", &[]);
     related(&scratch, "text='a newsletter is late'")
-        .has("deploy/mail.py: changed in a commit about `newsletter`");
+        .has("deploy/mail.py: changed in a commit about `newsletters`");
     related(&scratch, "text='postgres'").has("views.py");
     related(&scratch, "text='hunter22'").lacks("views.py");
 }

@@ -286,7 +286,8 @@ fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
         ("src/lib.rs", "pub(crate) use crate::html::hide::lines;"),
         ("src/html/page.rs", "use super::{wrap, hide};"),
         ("src/main.rs", "use crate::{text::{cut, fit}, html::{wrap, hide::lines}};"),
-        ("shop/b.py", "from shop import (cart, types)"),
+        ("shop/b.py", "from shop import (cart, types)  # don't sort"),
+        ("tool/main.go", "import \"tool/flags\" // for tests"),
         ("api/App.java", "import shop.Logger;"),
         ("cmd/main.go", "\tpost \"example.com/shop/pkg/mail\""),
     ];
@@ -297,6 +298,13 @@ fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
         ("shop/d.py", "from shop.deep.types import Cost"),
         ("src/html/own.rs", "use crate::{text::{wrap, hide}, html::wrap as hide};"),
         ("shop/e.py", "def load():\n    import types"),
+        ("shop/f.py", "from shop import cart  # for the types only"),
+        ("src/html/inner.rs", "    use super::{hide, wrap};"),
+        ("go.mod", "module example.com/shop"),
+        ("tool/go.mod", "module tool"),
+        ("cmd/mended.go", "import \"example.com/shop/internal/pkg/mail\""),
+        ("cmd/library.go", "import \"example.org/pkg/mail\""),
+        ("cmd/retired.go", "\t// \"example.com/shop/pkg/mail\""),
         ("cmd/own.go", "import \"example.com/shop/pkg/kept\""),
         ("cmd/other.go", "import \"example.com/shop/mypkg/mail\""),
         ("api/Own.java", "import java.util.logging.Logger;"),
@@ -311,7 +319,8 @@ fn a_review_of_renames_shows_the_imports_that_they_broke_and_no_others() {
         ("src/html/hide.rs", "src/html/hiding.rs"),
         ("core/shop/Logger.java", "core/shop/Log.java"),
         ("core/shop/Cart.java", "api/shop/Cart.java"),
-        ("pkg/mail/send.go", "pkg/post/send.go"),
+        ("pkg/mail/send.go", "internal/pkg/mail/send.go"),
+        ("tool/flags/all.go", "tool/options/all.go"),
         ("pkg/kept/goes.go", "pkg/post/goes.go"),
     ];
     let scratch = started(&[&renames.map(|(old, _)| (old, old))[..], &broken, &sound].concat());

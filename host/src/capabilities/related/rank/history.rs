@@ -7,7 +7,7 @@ use super::topic::{Share, Topic, against_best};
 use crate::capabilities::git::Footprint;
 
 #[derive(Clone, Default)]
-pub struct Past {
+pub struct Past<'a> {
     /// How many commits changed both this file and a seed.
     pub commits: u32,
     /// How often this file changed when a seed did.
@@ -18,21 +18,23 @@ pub struct Past {
     pub churn: f32,
     /// How much it changed in commits about the topic, against the best file.
     pub on_topic: Share,
+    /// That of the commit which counts most among them.
+    pub subject: &'a str,
 }
 
-pub fn measure(
+pub fn measure<'a>(
     seeds: &HashSet<&str>,
     topic: &Topic,
     candidates: &[Candidate],
-    history: &[Footprint],
-) -> Vec<Past> {
+    history: &'a [Footprint],
+) -> Vec<Past<'a>> {
     let positions: HashMap<&str, usize> =
         candidates.iter().enumerate().map(|(at, candidate)| (candidate.place.path.as_str(), at)).collect();
     let mut pasts = vec![Past::default(); candidates.len()];
     let mut own_totals = vec![0.0_f32; candidates.len()];
     let (mut seed_commits, mut seed_total) = (0.0_f32, 0.0_f32);
     let on_topic = topic.in_subjects(history.iter().map(|commit| commit.subject.as_str()));
-    for (age, (Footprint { paths, .. }, on_topic)) in history.iter().zip(on_topic).enumerate() {
+    for (age, (Footprint { subject, paths }, on_topic)) in history.iter().zip(on_topic).enumerate() {
         let (age, size) = (age as f32, paths.len() as f32);
         let share = 1.0 / (size - 1.0).max(1.0);
         let by_age = share / (1.0 + age / 200.0);
@@ -47,7 +49,9 @@ pub fn measure(
             let past = &mut pasts[at];
             own_totals[at] += by_age;
             past.churn += 1.0 / (size.sqrt() * (1.0 + age / 3.0));
-            past.on_topic.add(on_topic, 1.0 / (size * (1.0 + age / 300.0)));
+            if past.on_topic.add(on_topic, 1.0 / (size * (1.0 + age / 300.0))) {
+                past.subject = subject;
+            }
             if has_seed {
                 past.commits += 1;
                 past.follows += by_turn;

@@ -29,6 +29,15 @@ pub fn stems(text: &[u8]) -> impl Iterator<Item = (Stem, &[u8])> {
     })
 }
 
+/// The first part of `text` that has this stem.
+pub fn part_with(stem: Stem, text: &str) -> Option<&str> {
+    str::from_utf8(stems(text.as_bytes()).find(|(own, _)| *own == stem)?.1).ok()
+}
+
+pub fn letters_of(stem: Stem) -> String {
+    stem.to_be_bytes().into_iter().filter(|byte| *byte != 0).map(char::from).collect()
+}
+
 fn past(text: &[u8], start: usize, belongs: impl Fn(&u8) -> bool) -> usize {
     start + text[start..].iter().take_while(|byte| belongs(byte)).count()
 }

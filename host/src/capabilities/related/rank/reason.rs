@@ -2,6 +2,7 @@
 
 use super::lexicon::Hit;
 use super::overlap::Census;
+use super::parts::{letters_of, part_with};
 use super::paths::Place;
 use super::score::Evidence;
 use super::topic::Topic;
@@ -9,8 +10,6 @@ use super::words::{is_compound, is_plain};
 
 /// How alike two names must be for that to be worth saying.
 const ALIKE: f32 = 0.5;
-/// How much of the best file's share of the topic is worth saying.
-const ON_TOPIC: f32 = 0.3;
 /// A word this short, such as `the` or `fix`, explains nothing.
 const SHORT_WORD_BYTES: usize = 3;
 /// How many words of a text are quoted, where one alone says little.
@@ -43,7 +42,9 @@ pub fn explain(
         .find_map(|hit| census.get(hit.term()).0.subject_of);
     let is_named = overlap.named_by_seed > 0.0
         && census.lexicon.find(place.subject).is_some_and(|term| is_rare(term, census));
-    let like = |share| topic.word(share, ON_TOPIC).filter(|word| word.len() > SHORT_WORD_BYTES);
+    // The word that was found is quoted, as it may share only its start with the one that was asked for.
+    let found =
+        |share, text| part_with(topic.stem(share)?, text).filter(|word| word.len() > SHORT_WORD_BYTES);
 
     let telling = [
         (mention > 0.0).then(|| "is named in the text".to_owned()),
@@ -53,20 +54,21 @@ pub fn explain(
         link.and_then(|hit| phrase(&[hit], place, census)),
         (mention <= 0.0 && overlap.named_by_text > 0.0)
             .then(|| "is named like a word of the text".to_owned()),
-        like(bearing.path)
+        found(bearing.path, &place.path)
             .filter(|_| mention <= 0.0 && overlap.named_by_text <= 0.0)
-            .map(|word| format!("has a path like `{word}`")),
-        like(past.on_topic).map(|word| format!("changed in a commit about `{word}`")),
+            .map(|word| format!("has `{word}` in its path")),
+        found(past.on_topic, past.subject).map(|word| format!("changed in a commit about `{word}`")),
         (is_namesake && !is_pair).then(|| format!("is named like {}", one(likeness.namesake.1))),
         named_seed.filter(|_| !is_namesake).map(|seed| format!("mentions {}", one(seed))),
         (is_named && !is_namesake && !place.is_test).then(|| format!("is mentioned in {all}")),
         (past.commits == 1).then(|| format!("changed with {all} once")),
     ];
+    let start = || topic.stem(bearing.text).map(letters_of).filter(|start| start.len() > SHORT_WORD_BYTES);
     let shared = || links.first().copied().or_else(|| shared_word(hits, census));
     (telling.into_iter().flatten().take(2).reduce(|first, second| format!("{first}; {second}")))
         .or_else(|| shared().map(|hit| format!("also has {}", quoted(hit, census))))
         .or_else(|| is_named.then(|| format!("is named like a word in {all}")))
-        .or_else(|| like(bearing.text).map(|word| format!("has a word like `{word}`")))
+        .or_else(|| start().map(|start| format!("has a word that starts with `{start}`")))
 }
 
 /// The best word of the free text that the file has, or a few if that one could be prose.

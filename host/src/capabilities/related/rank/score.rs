@@ -10,7 +10,7 @@ pub struct Evidence<'a> {
     pub candidate: &'a Candidate,
     pub overlap: &'a Overlap,
     pub likeness: &'a Likeness,
-    pub past: &'a Past,
+    pub past: &'a Past<'a>,
     pub bearing: &'a Bearing,
     pub mention: f32,
 }

@@ -12,6 +12,8 @@ use super::parts::{Stem, stems};
 const USUAL_BYTES: f32 = 10_000.0;
 /// Keeps the best of some poor matches from counting as a good one.
 const FLOOR: f32 = 0.05;
+/// How much of the best file's share is worth saying.
+const TELLING: f32 = 0.3;
 
 pub struct Topic {
     terms: Vec<Term>,
@@ -19,8 +21,7 @@ pub struct Topic {
 }
 
 struct Term {
-    /// As the text first has it.
-    spelling: String,
+    stem: Stem,
     is_in_seed: bool,
 }
 
@@ -47,9 +48,9 @@ pub struct Bearing {
 impl Topic {
     pub fn of(text: &str, seeds: &[&[u8]]) -> Self {
         let mut topic = Self { terms: Vec::new(), positions: HashMap::default() };
-        for (stem, part) in stems(text.as_bytes()) {
+        for (stem, _) in stems(text.as_bytes()) {
             topic.positions.entry(stem).or_insert_with(|| {
-                topic.terms.push(Term { spelling: String::from_utf8_lossy(part).into(), is_in_seed: false });
+                topic.terms.push(Term { stem, is_in_seed: false });
                 topic.terms.len() as u32 - 1
             });
         }
@@ -73,9 +74,9 @@ impl Topic {
         )
     }
 
-    /// The word of the text to which a share owes most, if it is worth `least` at least.
-    pub fn word(&self, share: Share, least: f32) -> Option<&str> {
-        (share.worth >= least).then(|| self.terms[share.best.1 as usize].spelling.as_str())
+    /// The stem to which a share owes most, if the share is worth saying.
+    pub fn stem(&self, share: Share) -> Option<Stem> {
+        (share.worth >= TELLING).then(|| self.terms[share.best.1 as usize].stem)
     }
 
     pub fn bearings(&self, candidates: &[Candidate]) -> Vec<Bearing> {
@@ -134,12 +135,15 @@ impl Tally {
 }
 
 impl Share {
-    pub fn add(&mut self, other: Self, weight: f32) {
+    /// Returns whether `other` is now what counts most.
+    pub fn add(&mut self, other: Self, weight: f32) -> bool {
         let worth = other.worth * weight;
+        let is_best = worth > self.best.0;
         self.worth += worth;
-        if worth > self.best.0 {
+        if is_best {
             self.best = (worth, other.best.1);
         }
+        is_best
     }
 }
 

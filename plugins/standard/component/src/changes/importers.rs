@@ -8,7 +8,7 @@ use prompthost_sdk::wit::files::{Found, Query};
 use prompthost_sdk::wit::git::Change;
 
 use crate::order::gathered;
-use crate::project::{self, Paragraphs, Project, module_name, split, stands_for_folder, stem};
+use crate::project::{self, Paragraphs, Project, folders_above, module_name, split, stands_for_folder, stem};
 use crate::{is_among, outline};
 
 const MAX_RENAMES: usize = 30;
@@ -25,8 +25,7 @@ pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
     }
     let of_modules = &in_others[..in_others.len().min(MAX_RENAMES)];
     let packages = emptied_packages(project, &in_go);
-    let names =
-        of_modules.iter().map(|(old, _)| module_name(old)).chain(packages.iter().map(|it| split(it).1));
+    let names = of_modules.iter().map(|(old, _)| module_name(old)).chain(packages.iter().map(String::as_str));
     let pattern = names.map(escape_regex).collect::<Vec<_>>().join("|");
     if pattern.is_empty() {
         return;
@@ -35,9 +34,9 @@ pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
         project.search(&Query { is_regex: true, whole_word: true, ..project::query(&pattern, MAX_MATCHES) });
     found.retain(|Found { path, text, .. }| {
         if path.ends_with(".go") {
-            let rest = |package| outline::imported(text)?.strip_suffix(package);
-            // Only the standard library has no dot before its first slash.
-            return packages.iter().filter_map(rest).any(|rest| rest.ends_with('/') && rest.contains('.'));
+            let is_code = !outline::is_comment(text) && !text.trim_start().starts_with("return ");
+            let imported = outline::imported(without_comment(text)).filter(|_| is_code);
+            return packages.iter().any(|package| imported == Some(package));
         }
         let former = renames.clone().find(|(_, new)| new == path).map_or(path.as_str(), |(old, _)| old);
         let is_broken = |&(old, new): &(&str, &str)| {
@@ -57,18 +56,39 @@ pub fn add_to(context: &mut Paragraphs, project: &Project, changes: &[Change]) {
     ));
 }
 
-/// The folders that these renames left without Go, which imports only folders.
-fn emptied_packages<'a>(project: &Project, renames: &[(&'a str, &str)]) -> Vec<&'a str> {
+/// The import paths of the folders that these renames left without Go, which imports only folders.
+fn emptied_packages(project: &Project, renames: &[(&str, &str)]) -> Vec<String> {
     let folders: BTreeSet<_> =
         gathered(renames.iter().map(|(old, _)| split(old).0).filter(|it| !it.is_empty()));
     let has_go = |folder| project.files_in(folder).iter().any(|path| path.ends_with(".go"));
-    folders.into_iter().take(MAX_RENAMES).filter(|folder| !has_go(folder)).collect()
+    folders
+        .into_iter()
+        .take(MAX_RENAMES)
+        .filter(|folder| !has_go(folder))
+        .filter_map(|folder| import_path(project, folder))
+        .collect()
+}
+
+/// The name of the nearest module above a folder, and the way down from there.
+fn import_path(project: &Project, folder: &str) -> Option<String> {
+    folders_above(folder).find_map(|top| {
+        let manifest = project.read(format!("{top}/go.mod").trim_start_matches('/'))?;
+        let module = manifest.text.lines().find_map(|line| line.strip_prefix("module "))?;
+        Some(format!("{}/{}", without_comment(module).trim(), folder[top.len()..].trim_start_matches('/')))
+    })
+}
+
+fn without_comment(line: &str) -> &str {
+    [" # ", " //"].iter().fold(line, |line, mark| line.split_once(mark).map_or(line, |(code, _)| code))
 }
 
 /// The steps by which an import reaches `name`. A relative one starts with `.` or `..`, as a path does.
 fn route(line: &str, language: &str, name: &str) -> Option<Vec<String>> {
     let is_keyword = |word| is_among("import from require include use mod", word);
-    if outline::is_comment(line) || !outline::names(line).any(is_keyword) {
+    let line = without_comment(line);
+    // In `mod tests { … }`, `super` is the file itself.
+    let may_be_nested = line.starts_with([' ', '\t']) && line.contains("use super::");
+    if outline::is_comment(line) || may_be_nested || !outline::names(line).any(is_keyword) {
         return None;
     }
     if let Some(quoted) = line.split(['"', '\'']).nth(1) {

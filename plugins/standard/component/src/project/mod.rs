@@ -153,6 +153,6 @@ pub fn module_name(path: &str) -> &str {
 }
 
 /// From the folder that holds `path` up to the project's top. No real path is as deep as the bound.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(slash, _)| &path[..slash]).take(64).chain([""])
 }
