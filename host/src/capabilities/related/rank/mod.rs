@@ -77,10 +77,15 @@ impl Query {
         let place = Place::of(path);
         let nearness = self.seeds.iter().map(|seed| likeness::rough(seed, &place)).fold(0.0, f32::max);
         let path_stems = self.topic.tally(place.without_extension().as_bytes());
-        let is_named = self.lexicon.find(place.subject).is_some() || !path_stems.is_empty();
+        let is_named = self.lexicon.find(place.subject).is_some();
         let is_mentioned = self.mentions.has_name(place.file_name());
-        let promise =
-            nearness + 0.5 * f32::from(is_named) + f32::from(place.is_source) + 3.0 * f32::from(is_mentioned);
+        // A huge repository is mostly fixtures, whose long paths have a word of nearly any text.
+        let is_code = place.is_source && !place.is_test;
+        let promise = nearness
+            + 0.2 * path_stems.terms().min(3) as f32
+            + 0.5 * (f32::from(is_named) + f32::from(is_code))
+            + f32::from(place.is_source)
+            + 3.0 * f32::from(is_mentioned);
         Candidate { place, promise, size: 0, hits: Vec::new(), stems: Tally::default(), path_stems }
     }
 

@@ -120,8 +120,8 @@ impl Topic {
 }
 
 impl Tally {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn terms(&self) -> usize {
+        self.0.len()
     }
 
     fn share(&self, weight: impl Fn(usize, f32) -> f32) -> Share {
