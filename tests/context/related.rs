@@ -2,6 +2,7 @@ use std::fs::File;
 use std::process::Command;
 
 use super::{GRANT, project, render, shown};
+use crate::library::git;
 use crate::support::{Run, Scratch, Text};
 
 /// `related` takes a share of the time limit, and must not run short of it on a busy machine.
@@ -35,13 +36,9 @@ fn commit_as(scratch: &Scratch, subject: &str, paths: &[&str]) {
     for path in paths.iter().map(|path| format!("project/{path}")) {
         scratch.write(&path, scratch.read(&path) + "\n");
     }
-    git(scratch, "init -q", &[]);
-    git(scratch, "add .", &[]);
-    git(scratch, "-c user.name=A -c user.email=a@example.com commit -q -m", &[subject]);
-}
-
-fn git(scratch: &Scratch, line: &str, more: &[&str]) {
-    Run::of(Command::new("git").args(line.split(' ')).args(more).current_dir(scratch.path("project"))).ok();
+    git(scratch, &["init", "-q"]);
+    git(scratch, &["add", "."]);
+    git(scratch, &["commit", "-q", "-m", subject]);
 }
 
 #[test]
@@ -120,7 +117,7 @@ fn a_task_leads_to_the_files_of_old_commits_about_it_but_not_by_a_masked_value()
     scratch.write("history", [empty, "from HEAD\n", &empty.repeat(400)].concat());
     let history = File::open(scratch.path("history")).unwrap();
     Run::of(Command::new("git").arg("fast-import").stdin(history).current_dir(scratch.path("project"))).ok();
-    git(&scratch, "checkout -q later", &[]);
+    git(&scratch, &["checkout", "-q", "later"]);
     related(&scratch, "text='a newsletter is late'")
         .has("deploy/mail.py: changed in a commit about `newsletters`");
     related(&scratch, "text='postgres'").has("views.py");

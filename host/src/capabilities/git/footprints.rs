@@ -65,9 +65,8 @@ impl Checkout {
         let _ = walk.push(head.id());
         let mut finder = Finder::default();
         let mut subject = |commit: &Commit<'_>| {
-            let mut project = |commit| finder.find(&self.git, commit, &self.prefix).ok();
-            let parent = commit.parent(0).ok()?;
-            let is_shown = self.prefix.is_empty() || project(commit)? != project(&parent)?;
+            let mut project = |commit: &Commit<'_>| finder.find(&self.git, commit, &self.prefix).ok();
+            let is_shown = self.prefix.is_empty() || project(commit)? != project(&commit.parent(0).ok()?)?;
             is_shown.then(|| message(commit, self.project.gate()))?.lines().next().map(String::from)
         };
         walk.map_while(|id| self.git.find_commit(id.ok()?).ok().filter(|_| !time.has_passed()))

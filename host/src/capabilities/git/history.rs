@@ -1,8 +1,7 @@
 //! Commits, and files as they were.
 
-use std::time::{Duration, SystemTime};
-
 use std::borrow::Cow;
+use std::time::{Duration, SystemTime};
 
 use git2::Oid;
 
